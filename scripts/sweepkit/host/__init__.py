@@ -1,0 +1,1 @@
+"""The only layer that talks to the system: git, forges, processes and the disk."""

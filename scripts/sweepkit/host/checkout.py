@@ -1,0 +1,144 @@
+"""What a checkout holds that its HEAD commit does not, including what `git status` keeps quiet about."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from typing import Iterator, NamedTuple
+
+from sweepkit.host import disk
+from sweepkit.host.git import Git, rows
+from sweepkit.host.worktree_list import Worktree
+
+SUBMODULE = "160000"
+SYMLINK = "120000"
+
+
+class IndexEntry(NamedTuple):
+    mode: str
+    blob: str
+    assumed_unchanged: bool
+    skip_worktree: bool
+
+
+class Contents(NamedTuple):
+    """Paths are relative to the checkout."""
+
+    changed: list[str]
+    untracked: list[str]
+    hidden_edits: list[str]  # under assume-unchanged or skip-worktree
+    unseen: list[str]  # neither tracked, untracked nor ignored: a nested .git, or a file in an empty submodule
+    submodules: list[str]  # the populated ones
+    ignored: list[str]  # a wholly ignored folder is one entry
+    index_locked: bool
+
+
+def read_index(git: Git) -> dict[str, IndexEntry]:
+    index = {}
+    for row in rows(git("ls-files", "--stage", "-v", "-z"), "\0"):
+        meta, _, path = row.partition("\t")
+        tag, mode, blob, _ = meta.split(" ")
+        index[path] = IndexEntry(mode, blob, tag.islower(), tag in "Ss")
+    return index
+
+
+def read_contents(worktree: Worktree) -> Contents:
+    changed, untracked, ignored = _status(worktree.git)
+    index = read_index(worktree.git)
+    gitlinks = [path for path, entry in index.items() if entry.mode == SUBMODULE]
+    submodules = [path for path in gitlinks if os.path.lexists(os.path.join(worktree.path, path, ".git"))]
+    if not submodules:  # a deinitialised submodule leaves its repository here, and git still refuses to remove it
+        submodules = disk.names_in(os.path.join(worktree.admin_dir, "modules"))
+    return Contents(
+        changed=changed,
+        untracked=untracked,
+        hidden_edits=[path for path, entry in index.items() if _has_hidden_edit(worktree, path, entry)],
+        unseen=_unseen(worktree.path, index, {".git", *changed, *untracked, *ignored, *submodules}),
+        submodules=submodules,
+        ignored=ignored,
+        index_locked=os.path.exists(os.path.join(worktree.admin_dir, "index.lock")),
+    )
+
+
+def staged_paths(worktree: Worktree) -> list[str]:
+    """What the index holds beyond HEAD. This works when the worktree's folder is gone."""
+    if disk.is_absent(os.path.join(worktree.admin_dir, "index")):
+        return []
+    git = Git(worktree.admin_dir, worktree.admin_dir)
+    return rows(git("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "-z", "HEAD", "--"), "\0")
+
+
+def _status(git: Git) -> tuple[list[str], list[str], list[str]]:
+    options = ("--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=none", "--no-renames")
+    listing = git("-c", "core.untrackedCache=false", "status", "--porcelain", "-z", *options)
+    changed: list[str] = []
+    by_code: dict[str, list[str]] = {"??": [], "!!": []}
+    for row in rows(listing, "\0"):
+        by_code.get(row[:2], changed).append(row[3:].rstrip("/"))
+    return changed, by_code["??"], by_code["!!"]
+
+
+def _has_hidden_edit(worktree: Worktree, path: str, entry: IndexEntry) -> bool:
+    if not (entry.assumed_unchanged or entry.skip_worktree) or entry.mode == SUBMODULE:
+        return False
+    file = os.path.join(worktree.path, path)
+    if disk.is_absent(file):
+        return not entry.skip_worktree  # a sparse checkout leaves files out
+    mode = _git_mode(os.lstat(file).st_mode)
+    if mode != entry.mode:
+        return True
+    if raw_blob_id(file, like=entry.blob) == entry.blob:
+        return False
+    return mode == SYMLINK or worktree.git("hash-object", "--", path).strip() != entry.blob
+
+
+def _git_mode(mode: int) -> str:
+    if stat.S_ISREG(mode):
+        return "100755" if mode & stat.S_IXUSR else "100644"
+    return SYMLINK if stat.S_ISLNK(mode) else ""
+
+
+def raw_blob_id(file: str, like: str) -> str:
+    """The id that the file's bytes would have with no filter applied, in the hash that `like` uses."""
+    digest = hashlib.sha1() if len(like) == 40 else hashlib.sha256()
+    if os.path.islink(file):
+        target = os.fsencode(os.readlink(file))
+        digest.update(b"blob %d\0%s" % (len(target), target))
+    else:
+        with open(file, "rb") as stream:
+            digest.update(b"blob %d\0" % os.fstat(stream.fileno()).st_size)
+            while chunk := stream.read(1 << 20):
+                digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _unseen(root: str, index: dict[str, IndexEntry], reported: set[str]) -> list[str]:
+    """Check git's account against the disk: every file must be tracked, or lie in something that git reported."""
+    unseen: list[str] = []
+    met: set[str] = set()
+
+    def skip(relative: str) -> bool:
+        met.add(relative)
+        if relative.endswith("/.git"):
+            unseen.append(relative)
+            return True
+        return relative in reported
+
+    strangers = [
+        relative
+        for relative, entry in disk.walk(root, skip)
+        if relative not in index and (entry.is_file(follow_symlinks=False) or entry.is_symlink())
+    ]
+    if strangers:
+        # Where case or Unicode composition is ignored, git may spell a path differently from the disk.
+        unmet = (os.path.join(root, path) for path in (*index, *reported) if path not in met)
+        respelled = {os.lstat(path).st_ino for path in unmet if os.path.lexists(path)}
+        unseen += [path for path in strangers if respelled.isdisjoint(_inodes_along(root, path))]
+    return sorted(unseen)
+
+
+def _inodes_along(root: str, relative: str) -> Iterator[int]:
+    while relative:
+        yield os.lstat(os.path.join(root, relative)).st_ino
+        relative = os.path.dirname(relative)

@@ -1,0 +1,206 @@
+"""Reading, writing, moving and deleting files. Nothing here follows a symlink into a folder."""
+
+from __future__ import annotations
+
+import errno
+import filecmp
+import os
+import shutil
+import stat
+import tempfile
+from contextlib import suppress
+from typing import Callable, Iterator
+
+from sweepkit.errors import SweepkitError
+
+PARTIAL = ".sweepkit-partial"
+
+
+def read_bytes(path: str, limit: int | None = None) -> bytes | None:
+    """None if there is no such file. Never waits on a pipe."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        os.close(descriptor)
+        raise SweepkitError(f"{path} is not a regular file")
+    with open(descriptor, "rb") as file:
+        if limit is not None and status.st_size > limit:
+            raise SweepkitError(f"{path} is larger than the limit of {limit:,} bytes")
+        return file.read()
+
+
+def read_line(path: str) -> str | None:
+    """One of git's one-line files."""
+    data = read_bytes(path)
+    return None if data is None else os.fsdecode(data).rstrip("\r\n")
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
+    if os.path.exists(path) and not os.path.isfile(path):  # /dev/stdout, a pipe: write to it, never replace it
+        with open(path, "wb") as stream:
+            stream.write(data)
+        return
+    path = os.path.realpath(path)
+    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), suffix=PARTIAL)
+    try:
+        with open(descriptor, "wb") as file:
+            os.fchmod(descriptor, mode)
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+
+
+def sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def is_absent(path: str) -> bool:
+    """Unlike `not os.path.lexists`, this raises when the answer cannot be read."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    return False
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as listing:
+        return list(listing)
+
+
+def names_in(folder: str) -> list[str]:
+    """Sorted; empty if there is no such folder."""
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def walk(root: str, skip: Callable[[str], bool] = lambda _: False) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Everything below `root` with its relative path, each folder before its contents."""
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        for entry in entries(os.path.join(root, prefix)):
+            relative = prefix + entry.name
+            if not skip(relative):
+                yield relative, entry
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(relative + "/")
+
+
+def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
+    """Delete a file or a whole folder, read-only parts included. Stops at another file system."""
+    if not is_folder(path):
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+        return
+    device = os.lstat(path).st_dev
+    folders = [path]
+    for folder in folders:
+        status = os.lstat(folder)
+        if status.st_dev != device:
+            raise SweepkitError(f"another file system is mounted at {folder}; unmount it first")
+        if status.st_mode & 0o700 != 0o700:
+            os.chmod(folder, status.st_mode | 0o700)
+        for entry in entries(folder):
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
+            else:
+                os.unlink(entry.path)
+                on_file()
+    for folder in reversed(folders):
+        os.rmdir(folder)
+
+
+def remove_empty_folders(root: str) -> None:
+    for folder, _, _ in os.walk(root, topdown=False):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def copy(source: str, destination: str) -> None:
+    """Copy a file, link or folder with its modes and times. It appears at `destination` whole, or not at all."""
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    partial = os.path.join(os.path.dirname(destination), PARTIAL)
+    remove(partial)
+    try:
+        if is_folder(source):
+            _copy_folder(source, partial)
+        elif not _copy_file(source, partial):
+            return
+        os.rename(partial, destination)
+        sync(os.path.dirname(destination))
+    except BaseException:
+        with suppress(OSError):
+            remove(partial)
+        raise
+
+
+def _copy_folder(source: str, destination: str) -> None:
+    os.mkdir(destination, 0o700)
+    folders = [(source, destination)]
+    for relative, entry in walk(source):
+        target = os.path.join(destination, relative)
+        if entry.is_dir(follow_symlinks=False):
+            os.mkdir(target, 0o700)
+            folders.append((entry.path, target))
+        else:
+            _copy_file(entry.path, target)
+    for original, made in reversed(folders):
+        shutil.copystat(original, made)
+
+
+def _copy_file(source: str, destination: str) -> bool:
+    """False for a socket or device, which holds no data."""
+    mode = os.lstat(source).st_mode
+    if stat.S_ISLNK(mode):
+        os.symlink(os.readlink(source), destination)
+    elif stat.S_ISFIFO(mode):
+        os.mkfifo(destination)
+    elif stat.S_ISREG(mode):
+        shutil.copyfile(source, destination)
+        sync(destination)
+    else:
+        return False
+    shutil.copystat(source, destination, follow_symlinks=False)
+    return True
+
+
+def move(source: str, destination: str) -> None:
+    """Never overwrites. Across file systems the source goes only once its copy is whole."""
+    if not is_absent(destination):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), destination)
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    try:
+        os.rename(source, destination)
+    except OSError as error:
+        # Renaming a read-only folder is refused, though its owner may copy and delete it.
+        read_only = error.errno == errno.EACCES and is_folder(source) and os.access(os.path.dirname(source), os.W_OK)
+        if error.errno != errno.EXDEV and not read_only:
+            raise
+        copy(source, destination)
+        remove(source)
+
+
+def same_content(first: str, second: str) -> bool:
+    if os.path.islink(first) or os.path.islink(second):
+        return os.path.islink(first) and os.path.islink(second) and os.readlink(first) == os.readlink(second)
+    filecmp.clear_cache()
+    return filecmp.cmp(first, second, shallow=False)

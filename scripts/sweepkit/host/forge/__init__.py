@@ -1,0 +1,1 @@
+"""Pull requests, read through the user's own gh or glab."""

@@ -1,0 +1,1 @@
+"""The process table, from /proc or from ps and lsof."""

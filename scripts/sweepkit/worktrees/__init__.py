@@ -1,0 +1,1 @@
+"""Finished worktrees, branches, remote counterparts and stray folders."""

@@ -1,0 +1,1 @@
+"""Offline proof that a commit landed on a target."""
