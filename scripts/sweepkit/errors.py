@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 
 
 class SweepkitError(Exception):
@@ -16,10 +17,14 @@ class UsageError(SweepkitError):
 EXPECTED = (SweepkitError, OSError)
 
 
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+
+
 def explain(error: BaseException) -> str:
-    if not isinstance(error, OSError):
-        return str(error)
-    where = f" ({error.filename})" if error.filename else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    where = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
+    if is_disk_full(error):
         return f"the disk is full{where}; free some space and run the command again"
-    return f"{error.strerror or error}{where}"
+    return f"{error.strerror or error}{where}" if isinstance(error, OSError) else str(error)

@@ -33,6 +33,7 @@ class Commit(NamedTuple):
     tree: str
     time: int
     parents: tuple[str, ...]
+    origin: int  # the same for a commit and its rebased copy
 
 
 def can_replay() -> bool:
@@ -46,12 +47,14 @@ class History:
         self._sizes: dict[str, int | None] = {}
 
     def commits(self, tips: Iterable[str], excluding: str = "", most: int = -1) -> dict[str, Commit]:
+        """Newest first, and never a parent before its child."""
         revisions = [*tips, f"^{excluding}"] if excluding else tips
-        listing = self._git("log", "--format=%H %T %ct %P", f"--max-count={most}", "--stdin", stdin=as_lines(revisions))
+        options = ("--date-order", "--format=%H %T %ct %P%x00%at %s", f"--max-count={most}", "--stdin")
         found = {}
-        for row in rows(listing):
-            commit, tree, time, parents = row.split(" ", 3)
-            found[commit] = Commit(tree, int(time or 0), tuple(parents.split()))
+        for row in rows(self._git("log", *options, stdin=as_lines(revisions))):
+            ids, _, origin = row.partition("\0")
+            commit, tree, time, parents = ids.split(" ", 3)
+            found[commit] = Commit(tree, int(time or 0), tuple(parents.split()), hash(origin))
         return found
 
     def changes(self, pairs: Sequence[Pair]) -> list[Change]:

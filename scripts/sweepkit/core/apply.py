@@ -1,0 +1,178 @@
+"""The one apply loop: judge each item again, journal, act, and put back whatever fails halfway."""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+from typing import Mapping, NamedTuple, Sequence
+
+from sweepkit.core import runs, trash, undo
+from sweepkit.core.handler import Handler, Setting
+from sweepkit.core.journal import Entry, Run
+from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Outcome, file_counter
+from sweepkit.core.plan import Item
+from sweepkit.core.plan_file import to_json
+from sweepkit.errors import EXPECTED, SweepkitError, UsageError, explain, is_disk_full
+from sweepkit.text import some_of
+
+
+class Applied(NamedTuple):
+    run_id: str  # "" when nothing was changed
+    outcomes: list[Outcome]
+    notices: list[str]
+    advice: list[str]
+
+
+class ApplyLoop:
+    """Kinds are taken in the order of `handlers`. To run for real, the caller must hold the state lock."""
+
+    def __init__(self, setting: Setting, handlers: Mapping[str, Handler], reversers: undo.Reversers) -> None:
+        self._setting = setting
+        self._handlers = handlers
+        self._reversers = reversers
+        self._digest = hashlib.sha256(to_json(setting.plan).encode()).hexdigest()[:16]
+        self._run: Run | None = None
+        self._outcomes: dict[str, Outcome] = {}
+        self._finished: list[Item] = []
+        self._disk_is_full = False
+
+    def apply(self, items: Sequence[Item], for_real: bool) -> Applied:
+        self._check_input(items)
+        stored, notices = runs.load_all()
+        self._recover(stored, items, for_real)
+        if for_real:
+            notices += runs.expire([run for run in stored if run is not self._run])
+        for kind, handler in self._handlers.items():
+            waiting = [item for item in items if item.kind == kind and item.id not in self._outcomes]
+            for batch in handler.batches(waiting) if waiting else []:
+                if not self._disk_is_full:
+                    self._setting.progress(f"{len(self._outcomes) + 1} of {len(items)}: {handler.label(batch[0])}")
+                    self._apply_batch(handler, batch, for_real)
+        if self._run:
+            self._run.note({"event": "end"})
+        advice = self._check_afterwards()
+        if untried := len(items) - len(self._outcomes):
+            notices.append(f"stopped there, with {untried} more left untouched")
+        notices += runs.interruptions(stored)
+        outcomes = [self._outcomes[item.id] for item in items if item.id in self._outcomes]
+        return Applied(self._run.id if self._run else "", outcomes, notices, advice)
+
+    def _check_input(self, items: Sequence[Item]) -> None:
+        for item in items:
+            handler = self._handlers.get(item.kind)
+            if handler is None:
+                raise SweepkitError(f'item {item.id} has an unknown kind, "{item.kind}"; update Sweepkit, or scan again')
+            if item.decision and item.decision not in handler.decisions:
+                allowed = ", ".join((*handler.decisions, "later"))
+                raise UsageError(f'"{item.decision}" is not a decision for a {item.kind} ({item.id}); use {allowed}')
+            handler.label(item)
+
+    def _recover(self, stored: Sequence[Run], items: Sequence[Item], for_real: bool) -> None:
+        """Put back what a crash left half done, so that it is judged whole. The same plan continues its run."""
+        wanted = {item.id: item for item in items}
+        for entry in (entry for run in stored for entry in run.entries if entry.half_done and entry.item_id in wanted):
+            if not for_real:
+                self._conclude(wanted[entry.item_id], WOULD, f"run {entry.run.id} left it half done; it will be redone")
+            elif problem := self._roll_back(entry):
+                self._conclude(wanted[entry.item_id], FAILED, f"it is half done, {problem}")
+        if for_real and stored and not stored[-1].ended and stored[-1].plan_digest == self._digest:
+            self._run = stored[-1]
+            for entry in self._run.entries:
+                if entry.done:
+                    self._empty_scrap(entry)
+
+    def _apply_batch(self, handler: Handler, batch: Sequence[Item], for_real: bool) -> None:
+        ready = [fresh for fresh in (self._judge_again(handler, item) for item in batch) if fresh]
+        if not for_real:
+            for item in ready:
+                self._conclude(item, WOULD)
+        elif ready:
+            self._act(handler, ready)
+
+    def _judge_again(self, handler: Handler, shown: Item) -> Item | None:
+        try:
+            fresh = handler.observe(shown)
+            if fresh is None:
+                self._conclude(shown, GONE, "already gone")
+            elif difference := _difference(handler, shown, fresh):
+                self._conclude(shown, SKIPPED, difference)
+            else:
+                return fresh._replace(decision=shown.decision)
+        except EXPECTED as error:
+            self._conclude(shown, SKIPPED, f"it cannot be checked: {explain(error)}")
+            self._disk_is_full |= is_disk_full(error)
+        return None
+
+    def _act(self, handler: Handler, items: Sequence[Item]) -> None:
+        entries: dict[str, Entry] = {}
+        try:
+            self._run = self._run or runs.start(self._setting.plan.tool, self._digest)
+            for item in items:
+                entries[item.id] = self._run.begin(item.id, item.kind, handler.label(item))
+            refused = handler.act([(item, entries[item.id]) for item in items])
+            for item_id, entry in entries.items():
+                if item_id not in refused:
+                    entry.mark("done")
+        except EXPECTED as error:
+            refused = dict.fromkeys((item.id for item in items), explain(error))
+            self._disk_is_full |= is_disk_full(error)
+        except KeyboardInterrupt:
+            for entry in entries.values():
+                self._roll_back(entry)
+            raise
+        for item in items:
+            begun = entries.get(item.id)
+            if begun and begun.done:
+                self._empty_scrap(begun)
+                self._finished.append(item)
+                self._conclude(item, DONE)
+            else:
+                problem = self._roll_back(begun) if begun else ""
+                self._conclude(item, FAILED, f"{refused[item.id]}; {problem or 'it is still in place'}")
+
+    def _roll_back(self, entry: Entry) -> str:
+        """What went wrong, else ""."""
+        try:
+            undo.restore(entry, self._reversers)
+        except EXPECTED as error:
+            return f"and could not be put back ({explain(error)}); undo run {entry.run.id}"
+        undo.release([entry])
+        return ""
+
+    def _empty_scrap(self, entry: Entry) -> None:
+        with suppress(*EXPECTED):  # what cannot go now goes with the run
+            trash.empty_scrap(entry, file_counter(self._setting.progress, f"Deleting the caches of {entry.label}"))
+
+    def _check_afterwards(self) -> list[str]:
+        advice = []
+        for kind, handler in self._handlers.items():
+            finished = [item for item in self._finished if item.kind == kind]
+            if not finished:
+                continue
+            try:
+                left = handler.leftovers(finished)
+                advice += handler.advice([item for item in finished if item.id not in left])
+            except EXPECTED as error:
+                left = {item.id: f"it could not be checked afterwards: {explain(error)}" for item in finished}
+            for item in finished:
+                if item.id in left:
+                    self._conclude(item, FAILED, left[item.id])
+        return advice
+
+    def _conclude(self, item: Item, status: str, message: str = "") -> None:
+        handler = self._handlers[item.kind]
+        actions = () if message else tuple(handler.describe(item))
+        self._outcomes[item.id] = Outcome(item.id, item.kind, handler.label(item), status, message, actions)
+
+
+def _difference(handler: Handler, shown: Item, fresh: Item) -> str:
+    if fresh.verdict != shown.verdict:
+        return f"its verdict is now {fresh.verdict}: {fresh.explanation}"
+    if fresh.id != shown.id:
+        return "its id does not match it, so the plan was edited"
+    for name in (*handler.identity, "doubts"):
+        if fresh.fields.get(name) != shown.fields.get(name):
+            return f"its {name} changed since the scan; now: {fresh.explanation}"
+    if unshown := handler.unshown(shown, fresh):
+        return f"the plan did not show {some_of(unshown)}"
+    return ""

@@ -1,0 +1,53 @@
+"""What a kind of item gives the apply loop. The loop knows nothing else about any kind."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Sequence
+
+from sweepkit.core.journal import Entry
+from sweepkit.core.outcome import Action, Progress
+from sweepkit.core.plan import Item, Plan
+
+
+class Setting(NamedTuple):
+    plan: Plan
+    progress: Progress
+    held: Sequence[int] = ()  # the run's lock, for a child process that could outlive us
+
+
+class Handler(ABC):
+    decisions: tuple[str, ...] = ("approve", "delete")
+    identity: tuple[str, ...] = ()  # the fields that must still be as the user saw them
+
+    @abstractmethod
+    def label(self, item: Item) -> str:
+        """The item's name for people. Raises if the item lacks a field that this kind needs."""
+
+    def batches(self, items: Sequence[Item]) -> list[list[Item]]:
+        """Called once, before any action. The items of a batch are judged, then acted on, together."""
+        return [[item] for item in items]
+
+    @abstractmethod
+    def observe(self, shown: Item) -> Item | None:
+        """The item as a scan would judge it now, or None if it is gone."""
+
+    def unshown(self, shown: Item, fresh: Item) -> list[str]:
+        """What acting would now touch that the user did not see."""
+        return []
+
+    @abstractmethod
+    def describe(self, item: Item) -> list[Action]:
+        """What acting would do."""
+
+    @abstractmethod
+    def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
+        """Record each change in its entry, then make it. Returns the ids refused, with why; raising fails them all."""
+
+    def leftovers(self, items: Sequence[Item]) -> dict[str, str]:
+        """After the run: the ids of the finished items that the disk still shows, with what is left."""
+        return {}
+
+    def advice(self, items: Sequence[Item]) -> list[str]:
+        """What the user should do now that these items are finished."""
+        return []

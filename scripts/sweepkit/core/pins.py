@@ -1,0 +1,43 @@
+"""Refs under refs/sweepkit/ that keep a run's commits from git's garbage collection."""
+
+from __future__ import annotations
+
+import os
+from typing import Iterable, Iterator, Sequence
+
+from sweepkit.core.journal import Entry
+from sweepkit.host.repo import Repo
+
+STEP = "pin"
+_ROOT = "refs/sweepkit/"
+
+
+def _prefix(entry: Entry) -> str:
+    return f"{_ROOT}{entry.run.id}/{entry.number}/"
+
+
+def pin(entry: Entry, repo: Repo, tip: str, others: Iterable[str] = ()) -> None:
+    commits = sorted({tip} | repo.unreachable(set(others) - {tip}, tip))
+    entry.record(STEP, "", repo=repo.git_dir, commits=commits)
+    repo.update_refs(f"update {_prefix(entry)}{commit} {commit}" for commit in commits)
+
+
+def drop(entries: Sequence[Entry]) -> None:
+    for repo, pinned in _pins_by_repo(entries):
+        repo.update_refs(f"delete {ref} {commit}" for ref, commit in pinned.items())
+
+
+def release(entries: Sequence[Entry]) -> None:
+    """Drop the pins whose commits something else holds again."""
+    for repo, pinned in _pins_by_repo(entries):
+        needed = repo.unreachable(pinned.values(), f"--exclude={_ROOT}*", "--all", "--reflog")
+        repo.update_refs(f"delete {ref} {commit}" for ref, commit in pinned.items() if commit not in needed)
+
+
+def _pins_by_repo(entries: Sequence[Entry]) -> Iterator[tuple[Repo, dict[str, str]]]:
+    prefixes = {_prefix(entry) for entry in entries}
+    for git_dir in {step.data["repo"] for entry in entries for step in entry.steps if step.type == STEP}:
+        if os.path.isdir(git_dir):
+            repo = Repo(git_dir)
+            refs = repo.refs(_ROOT)
+            yield repo, {name: ref.commit for name, ref in refs.items() if name.rpartition("/")[0] + "/" in prefixes}

@@ -1,0 +1,78 @@
+"""Plans as JSON. A plan file is input: nothing in it is trusted."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sweepkit.core.plan import VERDICTS, Fields, Item, Plan, Reason
+from sweepkit.errors import SweepkitError, explain
+from sweepkit.host import disk
+from sweepkit.text import decode
+
+SCHEMA_VERSION = 1
+
+
+def to_json(plan: Plan) -> str:
+    head = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary}
+    return json.dumps({**head, **plan.fields, "items": [_item_json(item) for item in plan.items]}, indent=1) + "\n"
+
+
+def _item_json(item: Item) -> dict[str, Any]:
+    head = {"id": item.id, "kind": item.kind, "verdict": item.verdict}
+    decision = {"decision": item.decision} if item.decision else {}
+    return {**head, **item.fields, "reasons": [reason._asdict() for reason in item.reasons], **decision}
+
+
+def write_plan(plan: Plan, path: str) -> None:
+    try:
+        disk.write_atomically(path, to_json(plan).encode())
+    except OSError as error:
+        error.filename = None  # it names the temporary file
+        raise SweepkitError(f"cannot write the plan to {path}: {explain(error)}") from None
+
+
+def read_plan(path: str) -> Plan:
+    try:
+        with open(path, "rb") as file:
+            document = json.loads(decode(file.read()))
+        return _plan(document)
+    except OSError as error:
+        raise SweepkitError(f"cannot read the plan {path}: {error.strerror}; write one with a scan's --out") from None
+    except (ValueError, RecursionError) as error:
+        raise SweepkitError(f"{path} is not a usable plan ({error}); scan again") from None
+
+
+def _plan(document: Any) -> Plan:
+    if not isinstance(document, dict) or type(document.get("schema_version")) is not int:
+        raise ValueError("it has no schema_version")
+    fields = Fields(document)
+    version = fields.pop("schema_version")
+    if version > SCHEMA_VERSION:
+        raise SweepkitError(
+            f"this plan has format {version}, from a newer Sweepkit; this one reads {SCHEMA_VERSION}. "
+            "Update Sweepkit, or scan again"
+        )
+    tool, rows = fields.pop("tool", None), fields.pop("items", None)
+    if version < 1 or not isinstance(tool, str) or not isinstance(rows, list):
+        raise ValueError("its schema_version, tool or items is wrong")
+    fields.pop("summary", None)
+    items = [_item(number, row) for number, row in enumerate(rows, 1)]
+    if len({item.id for item in items}) != len(items):
+        raise ValueError("two items have the same id")
+    return Plan(tool, items, fields)
+
+
+def _item(number: int, row: Any) -> Item:
+    if not isinstance(row, dict):
+        raise ValueError(f"item {number} is not an object")
+    fields = Fields(row)
+    item_id, kind, verdict = (fields.pop(name, None) for name in ("id", "kind", "verdict"))
+    decision = fields.pop("decision", None) or ""
+    if not (isinstance(item_id, str) and isinstance(kind, str) and isinstance(decision, str) and verdict in VERDICTS):
+        raise ValueError(f"item {number} has a wrong id, kind, verdict or decision")
+    try:
+        reasons = tuple(Reason(str(reason["code"]), str(reason["text"])) for reason in fields.pop("reasons", []))
+    except (TypeError, KeyError):
+        raise ValueError(f"item {number} has unreadable reasons") from None
+    return Item(item_id, kind, verdict, reasons, fields, decision)

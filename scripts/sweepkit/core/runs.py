@@ -1,0 +1,97 @@
+"""The stored runs: finding, starting, purging and expiring them."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from typing import Sequence
+
+from sweepkit.core import pins
+from sweepkit.core.journal import FILE_NAME, Entry, Run
+from sweepkit.core.state import state_dir
+from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host import disk
+
+KEEP_DAYS = 30
+_RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
+
+
+def _folder(run_id: str = "") -> str:
+    return os.path.join(state_dir(), "runs", run_id)
+
+
+def run_ids() -> list[str]:
+    """Oldest first."""
+    return [name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name) and _has_content(name)]
+
+
+def _has_content(run_id: str) -> bool:
+    return not {FILE_NAME, "trash"}.isdisjoint(disk.names_in(_folder(run_id)))
+
+
+def load_all() -> tuple[list[Run], list[str]]:
+    """The runs that open, and what is wrong with the others."""
+    runs, problems = [], []
+    for run_id in run_ids():
+        try:
+            runs.append(Run.load(_folder(run_id)))
+        except EXPECTED as error:
+            problems.append(explain(error))
+    return runs, problems
+
+
+def load(run_id: str | None) -> Run | None:
+    """The named run, else the last one, if there is any."""
+    known = run_ids()
+    if run_id and run_id not in known:
+        raise SweepkitError(f"there is no run {run_id}; see the runs with --list")
+    return Run.load(_folder(run_id or known[-1])) if known else None
+
+
+def start(tool: str, plan_digest: str) -> Run:
+    now = time.time()
+    run_id = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
+    taken = [name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name)]
+    if taken and taken[-1] >= run_id:  # the same second, or a clock set back: the last run must still sort last
+        day, second, *count = taken[-1].split("-")
+        run_id = f"{day}-{second}-{int(count[0]) + 1 if count else 2:03d}"
+    return Run.create(_folder(run_id), now, tool, plan_digest)
+
+
+def expiry_time(run: Run) -> float:
+    return run.started + KEEP_DAYS * 86400
+
+
+def purge(run: Run, entries: Sequence[Entry]) -> None:
+    """Delete for good what undo would need."""
+    for entry in entries:
+        run.note({"event": "purged", "entry": entry.number})
+    pins.drop(entries)
+    for entry in entries:
+        disk.remove(entry.storage())
+    if all("purged" in entry.marks for entry in run.entries):
+        disk.remove(os.path.join(run.folder, "trash"))  # before the journal, which explains it
+        disk.remove(run.folder)
+
+
+def expire(runs: Sequence[Run]) -> list[str]:
+    """Purge the old runs, and say what happened. A half-done item may still be in use, so its run stays."""
+    notices = []
+    for run in runs:
+        if expiry_time(run) < time.time() and not any(entry.half_done for entry in run.entries):
+            try:
+                purge(run, run.entries)
+                notices.append(f"run {run.id} was over {KEEP_DAYS} days old, and has been purged")
+            except EXPECTED as error:
+                notices.append(f"run {run.id} has expired, but could not be purged: {explain(error)}")
+    return notices
+
+
+def interruptions(runs: Sequence[Run]) -> list[str]:
+    return [
+        f"run {run.id} has not finished with {entry.label}; if it was cut off, apply its plan again, or undo it"
+        for run in runs
+        for entry in run.entries
+        if entry.half_done
+    ]

@@ -1,0 +1,89 @@
+"""Reversing a run's entries, last step first."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Callable, Mapping, NamedTuple, Sequence
+
+from sweepkit.core import pins, trash
+from sweepkit.core.journal import Entry, Step
+from sweepkit.core.outcome import DONE, FAILED, GONE, WOULD, Action, Outcome, Progress
+from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host import disk
+
+IRREVERSIBLE = "irreversible"
+
+
+class Reverser(NamedTuple):
+    """How to undo one type of step. After a crash the step may be half done, or not begun: both must work."""
+
+    reverse: Callable[[Step], None]
+    obstacle: Callable[[Step], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
+
+
+Reversers = Mapping[str, Reverser]
+
+CORE_REVERSERS: Reversers = {
+    trash.SAVE: Reverser(trash.put_back, trash.obstacle),
+    trash.DISCARD: Reverser(trash.put_back_scrap),
+    pins.STEP: Reverser(lambda _: None),  # released together, once everything is back
+    IRREVERSIBLE: Reverser(lambda _: None),
+}
+
+
+def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progress: Progress) -> list[Outcome]:
+    outcomes = []
+    for number, entry in enumerate(reversed(entries), 1):
+        progress(f"Restoring {number} of {len(entries)}: {entry.label}")
+        outcome = Outcome(entry.item_id, entry.kind, entry.label, DONE if for_real else WOULD, actions=_actions(entry))
+        try:
+            if "purged" in entry.marks and "undone" not in entry.marks:
+                outcome = outcome._replace(status=FAILED, message="it has been purged", actions=())
+            elif not entry.is_held:
+                outcome = outcome._replace(status=GONE, message="already restored", actions=())
+            elif for_real:
+                restore(entry, reversers)
+            else:
+                for step in _pending(entry):
+                    _checked(step, reversers)
+        except EXPECTED as error:
+            outcome = outcome._replace(status=FAILED, message=explain(error), actions=())
+        outcomes.append(outcome)
+    if for_real:
+        release(entries)
+    return outcomes[::-1]
+
+
+def restore(entry: Entry, reversers: Reversers) -> None:
+    for step in _pending(entry):  # all first, so that an entry is not left half restored for a cause known in advance
+        _checked(step, reversers)
+    for step in _pending(entry):
+        step.mark("restoring")
+        reversers[step.type].reverse(step)
+        step.mark("restored")
+    entry.run.note({"event": "undone", "entry": entry.number})
+
+
+def release(entries: Sequence[Entry]) -> None:
+    """Let go of what restored entries no longer need. Whatever cannot go now goes when the run expires."""
+    restored = [entry for entry in entries if "undone" in entry.marks]
+    with suppress(*EXPECTED):
+        pins.release(restored)
+        for entry in restored:
+            disk.remove(entry.storage())
+
+
+def _pending(entry: Entry) -> list[Step]:
+    return [step for step in reversed(entry.steps) if "restored" not in step.marks]
+
+
+def _checked(step: Step, reversers: Reversers) -> None:
+    if step.type not in reversers:
+        raise SweepkitError(f'a newer Sweepkit made this step ("{step.type}"); update to undo it')
+    if obstacle := reversers[step.type].obstacle(step):
+        raise SweepkitError(obstacle)
+
+
+def _actions(entry: Entry) -> tuple[Action, ...]:
+    lost = (IRREVERSIBLE, trash.DISCARD)
+    return tuple(Action(step.text, step.type not in lost) for step in _pending(entry) if step.text)
