@@ -61,7 +61,9 @@ class ApplyLoop:
         for item in items:
             handler = self._handlers.get(item.kind)
             if handler is None:
-                raise SweepkitError(f'item {item.id} has an unknown kind, "{item.kind}"; update Sweepkit, or scan again')
+                raise SweepkitError(
+                    f'item {item.id} has an unknown kind, "{item.kind}"; update Sweepkit, or scan again'
+                )
             if item.decision and item.decision not in handler.decisions:
                 allowed = ", ".join((*handler.decisions, "later"))
                 raise UsageError(f'"{item.decision}" is not a decision for a {item.kind} ({item.id}); use {allowed}')

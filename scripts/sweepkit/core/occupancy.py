@@ -36,9 +36,7 @@ def _is_idle_shell(table: ProcessTable, process: Process) -> bool:
     for argument in arguments:
         if argument in _OPTIONS_WITH_A_VALUE:
             next(arguments, None)
-        elif not argument.startswith("-") or argument.startswith("--command"):
-            return False
-        elif not argument.startswith("--") and "c" in argument:
+        elif not argument.startswith("-") or argument.startswith("--command") or (not argument.startswith("--") and "c" in argument):
             return False
     return True
 

@@ -84,7 +84,9 @@ class Plan(NamedTuple):
     @property
     def summary(self) -> dict[str, int]:
         verdicts = [item.verdict for item in self.items]
-        return {name: verdicts.count(name) for name in (SAFE, ASK, BLOCKED, UNKNOWN) if name != UNKNOWN or name in verdicts}
+        return {
+            name: verdicts.count(name) for name in (SAFE, ASK, BLOCKED, UNKNOWN) if name != UNKNOWN or name in verdicts
+        }
 
 
 def item_id(kind: str, *key: str) -> str:
@@ -102,3 +104,7 @@ def judged(kind: str, key: Sequence[str], findings: Sequence[Finding], fields: M
     reasons = tuple(Reason(finding.code, finding.text) for finding in ordered)
     doubts = sorted({finding.code for finding in findings if finding.verdict == ASK})
     return Item(item_id(kind, *key), kind, verdict_of(findings), reasons, Fields(fields, doubts=doubts))
+
+
+def blocked(item: Item, code: str, text: str) -> Item:
+    return item._replace(verdict=BLOCKED, reasons=(Reason(code, text),))

@@ -24,7 +24,9 @@ def exclusive() -> Iterator[int]:
         os.makedirs(state_dir(), mode=0o700, exist_ok=True)
         descriptor = os.open(os.path.join(state_dir(), "lock"), os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
-        raise SweepkitError(f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}") from None
+        raise SweepkitError(
+            f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"
+        ) from None
     try:
         _acquire(descriptor)
         yield descriptor

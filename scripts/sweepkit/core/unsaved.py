@@ -11,9 +11,17 @@ def unsaved_work(contents: Contents) -> list[Finding]:
     checks = (
         (contents.changed, "uncommitted", "uncommitted changes in {}; commit, stash or discard them"),
         (contents.untracked, "untracked", "untracked: {}; commit, move or delete first"),
-        (contents.hidden_edits, "hidden-edit", "assume-unchanged or skip-worktree hides an edit in {}; save or undo it"),
+        (
+            contents.hidden_edits,
+            "hidden-edit",
+            "assume-unchanged or skip-worktree hides an edit in {}; save or undo it",
+        ),
         (contents.unseen, "unseen", "git does not see {}; move or delete it"),
-        (contents.submodules, "submodules", "git does not remove populated submodules ({}); check them, then remove it by hand"),
+        (
+            contents.submodules,
+            "submodules",
+            "git does not remove populated submodules ({}); check them, then remove it by hand",
+        ),
     )
     findings = [Finding(BLOCKED, code, text.format(some_of(paths))) for paths, code, text in checks if paths]
     if contents.index_locked:

@@ -204,3 +204,13 @@ def same_content(first: str, second: str) -> bool:
         return os.path.islink(first) and os.path.islink(second) and os.readlink(first) == os.readlink(second)
     filecmp.clear_cache()
     return filecmp.cmp(first, second, shallow=False)
+
+
+def fill_in(source: str, destination: str) -> None:
+    """Copy from the folder `source` whatever `destination` lacks."""
+    for name in names_in(source):
+        here, there = os.path.join(source, name), os.path.join(destination, name)
+        if is_absent(there):
+            copy(here, there)
+        elif is_folder(here) and is_folder(there):
+            fill_in(here, there)

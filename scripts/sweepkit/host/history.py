@@ -82,7 +82,9 @@ class History:
         """None for a blob that this clone does not hold."""
         missing = [blob for blob in set(blobs) if blob not in self._sizes]
         if missing:
-            listing = self._git("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=as_lines(missing))
+            listing = self._git(
+                "cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=as_lines(missing)
+            )
             for blob, size in (row.split(" ") for row in rows(listing)):
                 self._sizes[blob] = int(size) if size.isdigit() else None
         return self._sizes

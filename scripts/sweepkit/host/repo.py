@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Iterable, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
@@ -11,6 +12,7 @@ from sweepkit.host.git import Git, as_lines, rows
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Ref(NamedTuple):
@@ -90,8 +92,11 @@ class Repo:
         """One transaction of `git update-ref --stdin` commands. Each names the old value that it expects."""
         self.git("update-ref", "--no-deref", "-m", "sweepkit", "--stdin", stdin=as_lines(commands))
 
-    def has_commit(self, commit: str) -> bool:
-        return self.git.attempt("cat-file", "-e", f"{commit}^{{commit}}").code == 0
+    def existing(self, commits: Iterable[str]) -> set[str]:
+        """Those that are the full id of a commit in this repository."""
+        wanted = as_lines(filter(COMMIT_ID.fullmatch, commits))
+        listing = rows(self.git("cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=wanted))
+        return {row.partition(" ")[0] for row in listing if row.endswith(" commit")}
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
@@ -104,20 +109,15 @@ class Repo:
         found = self.git("rev-list", "--ignore-missing", "--stdin", "--not", *from_revisions, stdin=as_lines(wanted))
         return wanted.intersection(rows(found))
 
-    def author_emails(self, commits: Iterable[str]) -> dict[str, str]:
-        """Lower case, after the mailmap."""
-        wanted = as_lines(set(commits))
-        if not wanted:
-            return {}
-        listing = self.git("log", "--no-walk", "--no-show-signature", "--format=%H %aE", "--stdin", stdin=wanted)
-        return {commit: email.lower() for commit, _, email in (row.partition(" ") for row in rows(listing))}
-
-    def own_email(self, config: Config) -> str:
-        email = config.get("user.email")
-        if not email:
-            return ""
+    def authored_by_user(self, commits: Iterable[str], config: Config) -> set[str]:
+        """Those whose author is `user.email`, after the mailmap."""
+        wanted, email = as_lines(set(commits)), config.get("user.email")
+        if not wanted or not email:
+            return set()
         mapped = self.git("check-mailmap", "--stdin", stdin=as_lines([f"{config.get('user.name')} <{email}>"]))
-        return mapped.rpartition("<")[2].rstrip(">\n").lower()
+        own = mapped.rpartition("<")[2].rstrip(">\n").lower()
+        listing = self.git("log", "--no-walk", "--no-show-signature", "--format=%H %aE", "--stdin", stdin=wanted)
+        return {commit for commit, _, author in (row.partition(" ") for row in rows(listing)) if author.lower() == own}
 
 
 def reflogs(git: Git, refs: Sequence[str]) -> dict[str, list[ReflogEntry]]:

@@ -49,7 +49,9 @@ def list_worktrees(repo: Repo) -> list[Worktree]:
         branch = fields.get("branch", "")[len(HEADS) :]
         lock = disk.read_line(os.path.join(admin_dir, "locked")) if admin_dir else None
         paused, needed = _paused_operation(admin_dir) if admin_dir else ("", ())
-        worktrees.append(Worktree(path, admin_dir, commit if commit.strip("0") else "", branch, is_main, lock, paused, needed))
+        worktrees.append(
+            Worktree(path, admin_dir, commit if commit.strip("0") else "", branch, is_main, lock, paused, needed)
+        )
     return worktrees
 
 

@@ -72,7 +72,9 @@ def _process(pid: int) -> Process | None:
         return None
     args = tuple(command.split("\0")) if command else ()
     holds = (_link(f"{folder}/exe"), *_open_for_writing(folder))
-    return Process(pid, stat.parent, uid, stat.start, stat.name, args, _link(f"{folder}/cwd"), tuple(filter(None, holds)))
+    return Process(
+        pid, stat.parent, uid, stat.start, stat.name, args, _link(f"{folder}/cwd"), tuple(filter(None, holds))
+    )
 
 
 def _link(path: str) -> str:

@@ -1,0 +1,107 @@
+"""Carry out a plan. Each item is judged again first. Without --apply, this only shows what would happen."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import ExitStack
+
+from sweepkit.cli import kinds, outcomes
+from sweepkit.cli.invocation import Invocation
+from sweepkit.cli.progress import progress_line
+from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
+from sweepkit.core import state
+from sweepkit.core.apply import Applied, ApplyLoop
+from sweepkit.core.handler import Setting
+from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action
+from sweepkit.core.plan import Plan
+from sweepkit.core.plan_file import read_plan
+from sweepkit.core.runs import KEEP_DAYS
+from sweepkit.core.selection import Choices, select
+from sweepkit.errors import SweepkitError
+from sweepkit.host.repo import Repo
+
+_TITLES = {
+    FAILED: "Failed",
+    SKIPPED: "Skipped, as not what was shown",
+    DONE: "Done",
+    WOULD: "Would do",
+    GONE: "Nothing to do",
+}
+
+
+def main(invocation: Invocation) -> int:
+    args = _parse(invocation)
+    plan = read_plan(args.plan or args.verdicts)
+    if args.repo:
+        _check_repo(plan, args.repo)
+    items = select(plan, Choices(args.only, args.also, dict(args.decide), reviewed=args.plan is None))
+    with ExitStack() as stack:
+        held = [stack.enter_context(state.exclusive())] if args.apply else []
+        setting = Setting(plan, stack.enter_context(progress_line()), held)
+        applied = ApplyLoop(setting, kinds.handlers(setting), kinds.REVERSERS).apply(items, args.apply)
+    summary = {
+        "mode": "apply" if args.apply else "dry-run",
+        "selected": len(items),
+        **{status: outcomes.count(applied.outcomes, status) for status in (DONE, WOULD, GONE, SKIPPED, FAILED)},
+        "run": applied.run_id or "none",
+    }
+    if args.json:
+        outcomes.print_json("apply", summary, applied.outcomes, notices=applied.notices, advice=applied.advice)
+    else:
+        heading = f"Applying the {plan.tool} plan" if args.apply else "Dry run: nothing is changed"
+        advice = Section("For you to do", BOLD, [Row([line]) for line in applied.advice])
+        sections = [*outcomes.sections(applied.outcomes, _TITLES, _phrase), advice]
+        print_report(
+            Report(heading, applied.notices, sections, _closing(invocation, applied), summary, "shown by --json")
+        )
+    return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
+
+
+def _parse(invocation: Invocation) -> argparse.Namespace:
+    parser = invocation.parser(__doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--plan", metavar="FILE", help="a scan's plan: act on its safe and its decided items")
+    source.add_argument("--verdicts", metavar="FILE", help="a reviewed plan: act only on its decided items")
+    parser.add_argument("--repo", metavar="DIR", help="refuse unless the plan is for this repository")
+    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
+    parser.add_argument("--also", metavar="ID", action="append", default=[], help="add this ask item; repeatable")
+    parser.add_argument(
+        "--decide", metavar="ID=DECISION", action="append", default=[], type=_decision, help="`later` leaves it alone"
+    )
+    parser.add_argument("--apply", action="store_true", help="really do it")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    return parser.parse_args(invocation.arguments)
+
+
+def _decision(argument: str) -> tuple[str, str]:
+    item_id, _, decision = argument.partition("=")
+    if not item_id or not decision:
+        raise argparse.ArgumentTypeError(f"{argument!r} is not of the form ID=DECISION")
+    return item_id, decision
+
+
+def _check_repo(plan: Plan, folder: str) -> None:
+    root = Repo.containing(folder).root
+    for item in plan.items:
+        if item.fields.get("repo", root) != root:
+            raise SweepkitError(f"the plan is for {item.fields['repo']}, not {root}; scan that repository again")
+
+
+def _phrase(action: Action) -> str:
+    return action.text if action.reversible else f"{action.text} (cannot be undone)"
+
+
+def _closing(invocation: Invocation, applied: Applied) -> list[str]:
+    lines = []
+    if not applied.outcomes:
+        lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
+    if outcomes.count(applied.outcomes, SKIPPED):
+        lines.append("Scan again to see the skipped items as they are now.")
+    if outcomes.count(applied.outcomes, WOULD):
+        lines.append(f"To do it: {invocation.command('apply', *invocation.arguments, '--apply')}")
+    done = [outcome for outcome in applied.outcomes if outcome.status == DONE]
+    if done and not applied.advice and all(outcome.kind.endswith("branch") for outcome in done):
+        lines.append("Only branches went, so there is no session to archive.")
+    if done:
+        lines.append(f"To undo, within {KEEP_DAYS} days: {invocation.command('undo', applied.run_id, '--apply')}")
+    return lines

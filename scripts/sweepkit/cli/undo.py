@@ -1,0 +1,149 @@
+"""List past runs, restore one, or purge it for good. Without --apply, this only shows what would happen."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from contextlib import ExitStack
+from typing import Any, Sequence
+
+from sweepkit.cli import kinds, outcomes
+from sweepkit.cli.invocation import Invocation
+from sweepkit.cli.progress import progress_line
+from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
+from sweepkit.core import runs, state, undo
+from sweepkit.core.journal import Entry, Run
+from sweepkit.core.outcome import DONE, FAILED, GONE, WOULD, Action, Outcome
+from sweepkit.errors import UsageError
+from sweepkit.host import sizes
+from sweepkit.text import counted, human_size, some_of
+
+_RESTORE_TITLES = {FAILED: "Not restored", DONE: "Restored", WOULD: "Would restore", GONE: "Nothing to do"}
+_PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good"}
+_SIZING_SECONDS = 1.0
+
+
+def main(invocation: Invocation) -> int:
+    args = _parse(invocation)
+    if args.list:
+        return _list(args)
+    with ExitStack() as stack:
+        if args.apply:
+            stack.enter_context(state.exclusive())
+        run = runs.load(args.run)
+        entries = _chosen(run, args.only) if run else []
+        if run and args.purge:
+            results = _purge(run, entries, args.apply)
+        else:
+            results = undo.undo(entries, kinds.REVERSERS, args.apply, stack.enter_context(progress_line()))
+        others = [other for other in runs.load_all()[0] if not run or other.id != run.id]
+        notices = runs.expire(others) if args.apply else []
+    _show(invocation, args, run, results, notices)
+    return 1 if outcomes.count(results, FAILED) else 0
+
+
+def _parse(invocation: Invocation) -> argparse.Namespace:
+    parser = invocation.parser(__doc__)
+    parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last run)")
+    parser.add_argument("--list", action="store_true", help="list the runs, or the items of RUN")
+    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
+    parser.add_argument("--purge", action="store_true", help="delete the run's trash and pins, so it cannot be undone")
+    parser.add_argument("--apply", action="store_true", help="really do it")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    args = parser.parse_args(invocation.arguments)
+    if args.list and (args.purge or args.apply or args.only):
+        parser.error("--list only reads, so it does not go with --purge, --apply or --only")
+    return args
+
+
+def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
+    if unknown := sorted(set(only) - {entry.item_id for entry in run.entries}):
+        raise UsageError(f"run {run.id} has no item {some_of(unknown)}; see its items with --list {run.id}")
+    return [entry for entry in run.entries if not only or entry.item_id in only]
+
+
+def _purge(run: Run, entries: Sequence[Entry], for_real: bool) -> list[Outcome]:
+    """A half-done item may still be in use, with its only copy of some files in the trash."""
+    if for_real:
+        runs.purge(run, [entry for entry in entries if not entry.half_done])
+    done = (DONE if for_real else WOULD, "")
+    results = ((FAILED, "it is half done; undo it first") if entry.half_done else done for entry in entries)
+    return [Outcome(entry.item_id, entry.kind, entry.label, *result) for entry, result in zip(entries, results)]
+
+
+def _show(
+    invocation: Invocation, args: argparse.Namespace, run: Run | None, results: list[Outcome], notices: list[str]
+) -> None:
+    verb = "purge" if args.purge else "undo"
+    summary = {
+        "mode": verb if args.apply else f"{verb}-dry-run",
+        **{status: outcomes.count(results, status) for status in (DONE, WOULD, GONE, FAILED)},
+        "run": run.id if run else "none",
+    }
+    if args.json:
+        outcomes.print_json("undo", summary, results, notices=notices)
+        return
+    heading, closing = "There is no run to undo", []
+    if run:
+        heading = f"Run {run.id} ({run.tool}, {_when(run.started)})" + ("" if args.apply else ": dry run")
+    if run and outcomes.count(results, WOULD):
+        arguments = invocation.arguments if args.run else [run.id, *invocation.arguments]
+        closing.append(f"To do it: {invocation.command('undo', *arguments, '--apply')}")
+    sections = outcomes.sections(results, _PURGE_TITLES if args.purge else _RESTORE_TITLES, _phrase)
+    print_report(Report(heading, notices, sections, closing, summary, "shown by --json"))
+
+
+def _phrase(action: Action) -> str:
+    return action.text if action.reversible else f"cannot be restored: {action.text}"
+
+
+def _list(args: argparse.Namespace) -> int:
+    stored, problems = runs.load_all()
+    if args.run:
+        stored, problems = [run for run in [runs.load(args.run)] if run], []
+    measured = sizes.measure([run.folder for run in stored], _SIZING_SECONDS)
+    listed = [_listed(run, measured[run.folder]) for run in reversed(stored)]
+    summary = {"mode": "list", "runs": len(listed), "bytes": sum(run["bytes"] for run in listed)}
+    if args.json:
+        outcomes.print_json("undo", summary, [], runs=listed, notices=problems)
+        return 0
+    sections = [Section("Runs, newest first", BOLD, [_run_row(run) for run in listed])]
+    if args.run:
+        rows = [Row([item["id"], item["kind"], item["state"], item["label"]]) for item in listed[0]["items"]]
+        sections.append(Section("Items", BOLD, rows))
+    heading = f"Runs in {state.state_dir()}" if listed else "There are no runs"
+    print_report(Report(heading, problems, sections, [], summary, "shown by --json"))
+    return 0
+
+
+def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
+    items = [
+        {"id": each.item_id, "kind": each.kind, "label": each.label, "state": _state(each)} for each in run.entries
+    ]
+    times = {"started": int(run.started), "expires": int(runs.expiry_time(run))}
+    return {
+        "id": run.id,
+        "tool": run.tool,
+        **times,
+        "bytes": size.bytes,
+        "bytes_complete": size.complete,
+        "items": items,
+    }
+
+
+def _state(entry: Entry) -> str:
+    if entry.is_held:
+        return "restorable" if entry.done else "half-done"
+    return "restored" if "undone" in entry.marks else "purged"
+
+
+def _run_row(run: dict[str, Any]) -> Row:
+    states = [item["state"] for item in run["items"]]
+    held = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
+    size = ("" if run["bytes_complete"] else "over ") + human_size(run["bytes"])
+    text = f"{counted(len(states), 'item')}: {held}; expires {_when(run['expires'])[:10]}"
+    return Row([run["id"], run["tool"], _when(run["started"]), size, text])
+
+
+def _when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

@@ -1,0 +1,131 @@
+"""Find the worktrees and branches of a repository that are provably finished. This changes none of them."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from typing import Sequence
+
+from sweepkit.cli.invocation import Invocation
+from sweepkit.cli.progress import progress_line
+from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, print_report, short_path
+from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
+from sweepkit.core.plan_file import to_json, write_plan
+from sweepkit.host.paths import current_directory
+from sweepkit.host.repo import Repo
+from sweepkit.text import counted, human_size, some_of
+from sweepkit.worktrees.judge import NOT_LANDED
+from sweepkit.worktrees.keep import as_path
+from sweepkit.worktrees.options import DETACHED, Options
+from sweepkit.worktrees.scan import scan
+from sweepkit.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
+
+
+def main(invocation: Invocation) -> int:
+    args = _parse(invocation)
+    repo = Repo.containing(args.repo)
+    current = tuple(dict.fromkeys(filter(None, (os.path.realpath(args.repo), current_directory()))))
+    keep = tuple(_from_here(pattern) for pattern in args.keep)
+    with progress_line() as progress:
+        plan = scan(repo, Options(args.offline, keep, tuple(args.include), current), progress)
+    if args.out:
+        write_plan(plan, args.out)
+    if args.json:
+        print(to_json(plan), end="")
+    else:
+        print_report(_report(invocation, plan, args.out))
+    return 0
+
+
+def _parse(invocation: Invocation) -> argparse.Namespace:
+    parser = invocation.parser(__doc__)
+    parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of the repository (default: here)")
+    parser.add_argument(
+        "--keep", metavar="NAME", action="append", default=[], help="never offer this branch, path or glob; repeatable"
+    )
+    parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
+    parser.add_argument(
+        "--include", choices=[DETACHED], action="append", default=[], help="also consider detached worktrees"
+    )
+    parser.add_argument("--out", metavar="FILE", help="write the plan here, for apply")
+    parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
+    return parser.parse_args(invocation.arguments)
+
+
+def _from_here(pattern: str) -> str:
+    """No branch name starts with a dot, so such a pattern is a path from where the user stands."""
+    return as_path(pattern, ".") if pattern.split("/")[0] in (".", "..") else pattern
+
+
+def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
+    def having(verdict: str, *kinds: str) -> list[Item]:
+        found = (item for item in plan.items if item.verdict == verdict and item.kind in kinds)
+        return sorted(found, key=lambda item: -item.fields.get("bytes", 0))
+
+    removable, branch_only = having(SAFE, WORKTREE), having(SAFE, BRANCH)
+    live = [item for item in having(BLOCKED, BRANCH) if item.reasons[0].code in (NOT_LANDED, "open-pr", "closed-pr")]
+    blocked = having(BLOCKED, WORKTREE, STRAY) + [item for item in having(BLOCKED, BRANCH) if item not in live]
+    groups = (
+        ("Removable: landed, clean and idle", GREEN, removable),
+        ("Branch-only: landed, with no worktree", GREEN, branch_only),
+        ("Ask: removed only when named with --also", YELLOW, having(ASK, WORKTREE, BRANCH, STRAY)),
+        (
+            "Ask: your landed branches on a remote, deleted only when named with --also",
+            YELLOW,
+            having(ASK, REMOTE_BRANCH),
+        ),
+        ("Blocked", RED, blocked),
+    )
+    root = plan.fields["repo"]
+    sections = [Section(title, colour, [_row(item, root) for item in items]) for title, colour, items in groups]
+    targets = ", ".join(target["name"] for target in plan.fields["targets"])
+    summary = {
+        "mode": "scan",
+        **plan.summary,
+        "worktrees": len(removable),
+        "branches": len(branch_only),
+        "remote_branches": len(having(ASK, REMOTE_BRANCH)),
+        "kept": len(plan.fields["kept"]),
+        "bytes": sum(item.fields["bytes"] for item in removable),
+    }
+    closing = [*_left_alone(plan, live), *_next_step(invocation, plan, removable, out)]
+    return Report(f"{short_path(root)}, checked against {targets}", plan.fields["notices"], sections, closing, summary)
+
+
+def _row(item: Item, root: str) -> Row:
+    fields = item.fields
+    if "path" not in fields:
+        name = f"{fields['remote']}/{fields['branch']}" if item.kind == REMOTE_BRANCH else fields["branch"]
+        return Row([item.id, name, "", "", item.explanation])
+    viewers = [f"stop its viewer, pid {viewer['pid']}" for viewer in fields["viewers"]]
+    lists = (
+        ("Saved to the trash", fields.get("ignored")),
+        ("Deleted, as rebuildable", fields.get("rebuildable")),
+        ("Dashboard cleanup", viewers + fields["dashboards"]),
+    )
+    details = [f"{title}: {some_of(names, 5)}" for title, names in lists if names and item.verdict != BLOCKED]
+    branch = f"[{fields['branch']}]" if fields.get("branch") else ""
+    return Row([item.id, short_path(fields["path"], root), branch, _size([item]), item.explanation], details)
+
+
+def _size(items: Sequence[Item]) -> str:
+    bound = "" if all(item.fields["bytes_complete"] for item in items) else "over "
+    return bound + human_size(sum(item.fields["bytes"] for item in items))
+
+
+def _left_alone(plan: Plan, live: Sequence[Item]) -> list[str]:
+    lines = []
+    if live:
+        lines.append(f"Left alone: {counted(len(live), 'branch', 'branches')} with no worktree and unfinished work.")
+    if kept := [f"{each.get('branch') or short_path(each['path'])} ({each['why']})" for each in plan.fields["kept"]]:
+        lines.append(f"Never offered: {some_of(kept, 6)}.")
+    return lines
+
+
+def _next_step(invocation: Invocation, plan: Plan, removable: Sequence[Item], out: str | None) -> list[str]:
+    if not any(item.verdict in (SAFE, ASK) for item in plan.items):
+        return ["Nothing is ready to remove."]
+    lines = [f"The removable worktrees take {_size(removable)}."] if removable else []
+    if out:
+        return [*lines, f"To see the steps: {invocation.command('apply', '--plan', out)}"]
+    return [*lines, "To act on this, scan again with --out FILE, and give that plan to apply."]

@@ -1,0 +1,52 @@
+"""What is never offered, whatever the gates would say."""
+
+from __future__ import annotations
+
+import os
+import re
+from fnmatch import fnmatchcase
+from typing import Mapping, Sequence
+
+from sweepkit.host.paths import is_within
+from sweepkit.host.repo import HEADS, Ref
+from sweepkit.worktrees.landing.proof import Target
+
+_LONG_LIVED = re.compile(
+    r"main|master|trunk|default|develop|development|devel|dev|staging|stage|production|prod|preprod|qa|uat|stable"
+    r"|next|beta|canary|nightly|gh-pages|release|(releases?|stable|support|maint|maintenance|lts)/.+"
+    r"|(release|stable|maint|lts)[-_]v?\d.*|[\d.v-]+-(stable|maintenance|lts)|v?\d+(\.\d+)*\.(x|\d+)|v\d+"
+)
+
+
+class KeepList:
+    def __init__(self, patterns: Sequence[str], root: str) -> None:
+        self._as_paths = {pattern: as_path(pattern, root) for pattern in patterns if pattern}
+        self._used: set[str] = set()
+
+    def match(self, branch: str = "", path: str = "") -> str:
+        """The pattern that keeps this branch or folder, else ""."""
+        names = [name for name in (branch, branch and HEADS + branch, os.path.basename(path)) if name]
+        matching = [
+            pattern
+            for pattern, folder in self._as_paths.items()
+            if any(name == pattern.rstrip("/") or fnmatchcase(name, pattern) for name in names)
+            or (path and (is_within(path, folder) or fnmatchcase(path, folder) or fnmatchcase(path, pattern)))
+        ]
+        self._used.update(matching)
+        return matching[0] if matching else ""
+
+    def has_matched(self, pattern: str) -> bool:
+        return pattern in self._used
+
+
+def as_path(pattern: str, start: str) -> str:
+    return os.path.realpath(os.path.join(start, os.path.expanduser(pattern)))
+
+
+def protected_branches(branches: Mapping[str, Ref], targets: Sequence[Target]) -> dict[str, str]:
+    """Short name -> why."""
+    why = {name: "a long-lived branch" for name in branches if _LONG_LIVED.fullmatch(name)}
+    for name, ref in branches.items():
+        if ref.alias_of:
+            why[name] = why[ref.alias_of[len(HEADS) :]] = "part of a symbolic ref"
+    return {**why, **{target.branch: "a branch that work lands on" for target in targets}}

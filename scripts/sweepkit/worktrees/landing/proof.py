@@ -1,0 +1,30 @@
+"""What can be shown about a commit's fate."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+MERGED = "merged"
+SQUASHED = "squash-merged"
+REBASED = "rebase-merged"
+PULL_MERGED = "pr-merged"
+NO_CHANGE = "no-change"
+CANCELS_OUT = "cancels-out"
+PARTLY_UNDONE = "partly-undone"
+
+
+class Target(NamedTuple):
+    name: str  # as people write it: origin/main
+    commit: str
+    branch: str  # the local branch of the same name, which is never offered
+
+
+class Proof(NamedTuple):
+    code: str
+    target: str
+    commit: str = ""  # the target's commit that it landed as
+    on_mainline: bool = False  # the tip is itself on the target's first-parent line
+
+    @property
+    def is_firm(self) -> bool:
+        return self.code in (MERGED, SQUASHED, REBASED, PULL_MERGED)

@@ -1,0 +1,134 @@
+"""Proving, in bulk and offline, which commits have landed.
+
+A tip landed as X if merging it into the commit before X gives exactly X's tree. Where X changed the same files
+from the same blobs to the same blobs, that holds without trying. The rest are replayed by `git merge-tree`.
+"""
+
+from __future__ import annotations
+
+from typing import Callable, Collection, Iterable, Sequence
+
+from sweepkit.host.history import History, can_replay, open_history
+from sweepkit.host.repo import Repo
+from sweepkit.worktrees.landing import candidates
+from sweepkit.worktrees.landing.graph import Branch, Graph
+from sweepkit.worktrees.landing.proof import (
+    CANCELS_OUT,
+    MERGED,
+    NO_CHANGE,
+    PARTLY_UNDONE,
+    REBASED,
+    SQUASHED,
+    Proof,
+    Target,
+)
+from sweepkit.worktrees.landing.timeline import Span, Timeline
+
+_LONGEST_REBASE = 250
+
+
+def prove(repo: Repo, targets: Sequence[Target], tips: Collection[str]) -> dict[str, Proof]:
+    """Tips with no proof of any strength are left out."""
+    proofs: dict[str, Proof] = {}
+    if not tips:
+        return proofs
+    with open_history(repo, "sha1" if len(targets[0].commit) == 40 else "sha256") as history:
+        for target in targets:
+            open_tips = [tip for tip in tips if tip not in proofs or not proofs[tip].is_firm]
+            for tip, proof in _prove_on(history, target, open_tips).items():
+                if proof.is_firm or tip not in proofs:
+                    proofs[tip] = proof
+    return proofs
+
+
+def _prove_on(history: History, target: Target, tips: Sequence[str]) -> dict[str, Proof]:
+    if not tips:
+        return {}
+    graph = Graph(history, target.commit, tips)
+    proofs = {tip: Proof(MERGED, target.name, "", tip in graph.mainline) for tip in tips if tip not in graph.outside}
+    branches = [branch for branch in (graph.branch(tip) for tip in tips if tip not in proofs) if branch]
+    return {**proofs, **_Search(history, graph, target.name, branches).run()} if branches else proofs
+
+
+class _Search:
+    def __init__(self, history: History, graph: Graph, target_name: str, branches: Sequence[Branch]) -> None:
+        self._history = history
+        self._graph = graph
+        self._name = target_name
+        self._branches = branches
+        self._changes = dict(zip((b.tip for b in branches), history.changes([(b.base, b.tip) for b in branches])))
+        self._timeline = Timeline(history, graph, max(graph.age[branch.base] for branch in branches))
+        self._newest_copy = {about.origin: graph.age[commit] for commit, about in reversed(graph.inside.items())}
+        self._proofs = {tip: Proof(CANCELS_OUT, target_name) for tip, change in self._changes.items() if not change}
+
+    def run(self) -> dict[str, Proof]:
+        self._try(self._open(), self._squashes)
+        rebasable = [branch for branch in self._open() if 1 < len(branch.own) <= _LONGEST_REBASE]
+        self._history.changes([pair for branch in rebasable for pair in self._own_pairs(branch)])  # one bulk read
+        self._try(rebasable, self._rebases)
+        self._find_no_change()
+        return self._proofs
+
+    def _open(self) -> list[Branch]:
+        return [branch for branch in self._branches if branch.tip not in self._proofs]
+
+    def _own_pairs(self, branch: Branch) -> list[tuple[str, str]]:
+        commits = ((self._graph.outside[commit].parents, commit) for commit in branch.own)
+        return [(parents[0], commit) for parents, commit in commits if len(parents) == 1]
+
+    def _squashes(self, branch: Branch, base_age: int) -> Iterable[Span]:
+        return self._timeline.commits_within(self._timeline.with_renames(self._changes[branch.tip], base_age), base_age)
+
+    def _rebases(self, branch: Branch, base_age: int) -> Iterable[Span]:
+        steps = self._history.changes(self._own_pairs(branch))
+        paths = self._timeline.with_renames(set(self._changes[branch.tip]).union(*steps), base_age)
+        return self._timeline.runs_within(paths, base_age, len(steps))
+
+    def _try(self, branches: Sequence[Branch], places: Callable[[Branch, int], Iterable[Span]]) -> None:
+        to_replay: dict[Branch, list[Span]] = {}
+        for branch in branches:
+            change, base_age = self._changes[branch.tip], self._graph.age[branch.base]
+            spans = list(candidates.possible(places(branch, base_age), change, base_age, self._graph, self._timeline))
+            equal = [span for span in spans if span.change == change] if branch.base_is_sole else []
+            if equal:
+                self._accept(branch, min(equal, key=lambda span: (self._graph.age[span.end], span.length)))
+            elif spans and can_replay():
+                to_replay[branch] = spans
+        self._replay(self._ranked(to_replay))
+
+    def _ranked(self, found: dict[Branch, list[Span]]) -> dict[Branch, list[Span]]:
+        contested = {branch: spans for branch, spans in found.items() if len(spans) > 1}
+        changes = {id(span.change): span.change for spans in contested.values() for span in spans}
+        everything = (*changes.values(), *(self._changes[branch.tip] for branch in contested))
+        sizes = self._history.blob_sizes(blob for change in everything for blob in candidates.blobs_of(change))
+        for branch, spans in contested.items():
+            found[branch] = candidates.ranked(spans, branch, self._changes[branch.tip], self._graph, sizes)
+        return found
+
+    def _replay(self, queues: dict[Branch, list[Span]]) -> None:
+        """In rounds that widen, since the first guess is nearly always right."""
+        tried, width = 0, 1
+        while trials := [(branch, span) for branch, spans in queues.items() for span in spans[tried : tried + width]]:
+            trees = self._history.merged_trees([(span.start, branch.tip) for branch, span in trials])
+            for (branch, span), tree in zip(trials, trees):
+                if branch in queues and tree == self._graph.inside[span.end].tree:
+                    self._accept(branch, span)
+                    del queues[branch]
+            tried, width = tried + width, width * 4
+
+    def _accept(self, branch: Branch, span: Span) -> None:
+        # If its commits went on landing after the match, the tip takes those back, and that has not landed.
+        age = self._graph.age[span.end]
+        undone = any(self._newest_copy.get(self._graph.outside[commit].origin, age) < age for commit in branch.own)
+        code = PARTLY_UNDONE if undone else SQUASHED if span.length == 1 else REBASED
+        self._proofs[branch.tip] = Proof(code, self._name, span.end)
+
+    def _find_no_change(self) -> None:
+        def all_touched(branch: Branch) -> bool:
+            base_age = self._graph.age[branch.base]
+            return all(self._timeline.first_touched(path, base_age) >= 0 for path in self._changes[branch.tip])
+
+        tips = [branch.tip for branch in self._open() if can_replay() and all_touched(branch)]
+        trees = self._history.merged_trees([(self._graph.target, tip) for tip in tips], follow_renames=False)
+        unchanged = self._graph.inside[self._graph.target].tree
+        self._proofs.update((tip, Proof(NO_CHANGE, self._name)) for tip, tree in zip(tips, trees) if tree == unchanged)

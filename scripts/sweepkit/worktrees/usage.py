@@ -1,0 +1,45 @@
+"""Who is using which folder, from one reading of the process table and the port registry."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from sweepkit.errors import EXPECTED, explain
+from sweepkit.host import disk, port_registry
+from sweepkit.host.paths import is_within
+from sweepkit.host.port_registry import HeldPort
+from sweepkit.host.processes.table import ProcessTable, backend, read_table
+from sweepkit.worktrees.dashboards import Dashboards, read_dashboards
+from sweepkit.worktrees.facts import Usage
+
+
+class UsageProbe:
+    @cached_property
+    def table(self) -> ProcessTable:
+        return read_table()
+
+    @cached_property
+    def _held(self) -> list[HeldPort]:
+        return port_registry.read_held_ports()
+
+    @cached_property
+    def _listening(self) -> set[int]:
+        return backend().listening_ports()
+
+    def of(self, folder: str) -> Usage:
+        try:
+            ports = [held for held in self._held if is_within(held.workspace, folder) and held.port in self._listening]
+            return Usage(self.table, read_dashboards(folder, self.table), ports)
+        except EXPECTED as error:
+            return Usage(self.table, Dashboards(), (), explain(error))
+
+    def abandoned_ports(self) -> list[str]:
+        try:
+            return [
+                f"port {held.port} is held by {held.session} for {held.workspace}, which is gone"
+                + ("; its server still listens" if held.port in self._listening else "")
+                for held in self._held
+                if disk.is_absent(held.workspace)
+            ]
+        except EXPECTED as error:
+            return [f"the port registry cannot be checked: {explain(error)}"]

@@ -1,0 +1,129 @@
+"""Having git remove a worktree, never by force, and bringing it back."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from typing import Sequence
+
+from sweepkit.core.journal import Entry, Step
+from sweepkit.core.undo import Reverser
+from sweepkit.errors import SweepkitError
+from sweepkit.host import checkout, disk
+from sweepkit.host.git import Git
+from sweepkit.host.repo import HEADS, Repo
+from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees, registered_path
+from sweepkit.text import some_of
+from sweepkit.worktrees import branch_step, snapshot
+from sweepkit.worktrees.branch_step import repo_of
+
+STEP = "worktree"
+
+
+def remove_worktree(entry: Entry, repo: Repo, worktree: Worktree, held: Sequence[int]) -> None:
+    """Its ignored files must be out of the way already. If its folder is absent, only git's entry goes."""
+    has_folder = not disk.is_absent(worktree.path)
+    disk.copy(worktree.admin_dir, entry.storage("admin"))
+    if has_folder:
+        snapshot.take(worktree, entry.storage("checkout"))
+        _take_last_look(repo, worktree)
+    step = entry.record(
+        STEP,
+        f"worktree {worktree.path}" if has_folder else f"git's entry for {worktree.path}",
+        repo=repo.git_dir,
+        path=worktree.path,
+        name=os.path.basename(worktree.admin_dir),
+        branch=worktree.branch,
+        commit=worktree.commit,
+        link=disk.read_line(os.path.join(worktree.path, ".git")) if has_folder else "",
+    )
+    if worktree.lock is not None:
+        repo.git("worktree", "unlock", "--", worktree.path)
+    result = repo.git.attempt(
+        "-c", "status.showUntrackedFiles=normal", "worktree", "remove", "--", worktree.path, hold=held
+    )
+    if result.code != 0:
+        if b"contains modified or untracked files" in result.err and worktree.lock is None:
+            step.mark("restored")  # git deleted nothing, and a file that is missing now is the user's doing
+        raise SweepkitError(f"git would not remove it: {result.complaint.partition(', use --force')[0]}")
+
+
+def _take_last_look(repo: Repo, worktree: Worktree) -> None:
+    """Git would delete an ignored file or a commit that appeared while the others were being saved."""
+    contents = checkout.read_contents(worktree)
+    ignored = [path for path in contents.ignored if not _is_empty_folder(os.path.join(worktree.path, path))]
+    if paths := [*contents.changed, *contents.untracked, *contents.hidden_edits, *contents.unseen, *ignored]:
+        raise SweepkitError(f"{some_of(paths)} changed at the last moment")
+    if worktree not in list_worktrees(repo):
+        raise SweepkitError("its HEAD or its lock changed at the last moment")
+
+
+def _is_empty_folder(path: str) -> bool:
+    return disk.is_folder(path) and all(entry.is_dir(follow_symlinks=False) for _, entry in disk.walk(path))
+
+
+def _own_admin_dir(step: Step) -> str | None:
+    """Git's entry for this worktree, if it is there, whole or in part."""
+    parent = os.path.join(step.data["repo"], "worktrees")
+    for name in disk.names_in(parent):
+        registered = registered_path(os.path.join(parent, name))
+        if registered == step.data["path"] or (not registered and name == step.data["name"] and step.under_way):
+            return os.path.join(parent, name)
+    return None
+
+
+def _obstacle(step: Step) -> str:
+    repo, path, branch = repo_of(step), step.data["path"], step.data["branch"]
+    admin_dir = _own_admin_dir(step)
+    if step.under_way and admin_dir:
+        return ""
+    if admin_dir:
+        return f"git has a newer worktree at {path}; move or remove it, and undo again"
+    if not os.path.isdir(step.entry.storage("admin")):
+        return f"the saved entry is missing from {step.entry.storage()}"
+    occupied = not disk.is_absent(path) and not _is_empty_folder(path)
+    if step.data["link"] and occupied and not (step.under_way and _is_unclaimed(path)):
+        return f"{path} exists again; move it away, and undo again"
+    for other in list_worktrees(repo):
+        if branch and other.branch == branch:
+            return f"branch {branch} is now checked out in {other.path}; switch that away, and undo again"
+    comes_back = any(each.type == branch_step.STEP and "restored" not in each.marks for each in step.entry.steps)
+    if branch and not comes_back and repo.commit_at(HEADS + branch) != step.data["commit"]:
+        return f"branch {branch} is no longer at {step.data['commit'][:10]}; put it back there, or undo the later run first"
+    return ""
+
+
+def _is_unclaimed(path: str) -> bool:
+    return disk.is_absent(os.path.join(path, ".git")) or not os.path.isdir(linked_admin_dir(path) or path)
+
+
+def _restore(step: Step) -> None:
+    path, saved = step.data["path"], step.entry.storage("admin")
+    admin_dir = _own_admin_dir(step) or _free_admin_dir(step)
+    if not step.entry.done and "index" in disk.names_in(admin_dir) and _has_moved_on(admin_dir, saved):
+        return
+    if os.path.isdir(admin_dir):
+        disk.fill_in(saved, admin_dir)
+    else:
+        disk.copy(saved, admin_dir)
+    if step.data["link"]:
+        os.makedirs(path, exist_ok=True)
+        if linked_admin_dir(path) != os.path.realpath(admin_dir):
+            link = os.path.join(os.path.dirname(step.data["link"]), os.path.basename(admin_dir))
+            disk.write_atomically(os.path.join(path, ".git"), os.fsencode(link + "\n"), 0o644)
+        snapshot.rebuild(Git(path, admin_dir, path), path, step.entry.storage("checkout"))
+
+
+def _has_moved_on(admin_dir: str, saved: str) -> bool:
+    """Whether someone has committed or switched branches in it since a removal that never happened."""
+    now, then = (disk.read_bytes(os.path.join(folder, "logs", "HEAD")) for folder in (admin_dir, saved))
+    return now is not None and now != then
+
+
+def _free_admin_dir(step: Step) -> str:
+    original = os.path.join(step.data["repo"], "worktrees", step.data["name"])
+    choices = itertools.chain([original], (f"{original}{number}" for number in itertools.count(1)))
+    return next(choice for choice in choices if disk.is_absent(choice))
+
+
+REVERSER = Reverser(_restore, _obstacle)
