@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Collection, Sequence
 
 from sweepkit.core.plan import BLOCKED, SAFE, Finding
@@ -36,7 +37,7 @@ def _is_idle_shell(table: ProcessTable, process: Process) -> bool:
     for argument in arguments:
         if argument in _OPTIONS_WITH_A_VALUE:
             next(arguments, None)
-        elif not argument.startswith("-") or argument.startswith("--command") or (not argument.startswith("--") and "c" in argument):
+        elif not argument.startswith("-") or re.match(r"--command|-[^-]*c", argument):
             return False
     return True
 

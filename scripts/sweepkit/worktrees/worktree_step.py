@@ -89,7 +89,7 @@ def _obstacle(step: Step) -> str:
             return f"branch {branch} is now checked out in {other.path}; switch that away, and undo again"
     comes_back = any(each.type == branch_step.STEP and "restored" not in each.marks for each in step.entry.steps)
     if branch and not comes_back and repo.commit_at(HEADS + branch) != step.data["commit"]:
-        return f"branch {branch} is no longer at {step.data['commit'][:10]}; put it back there, or undo the later run first"
+        return f"branch {branch} is no longer at {step.data['commit'][:10]}; put it back there, and undo again"
     return ""
 
 

@@ -37,6 +37,13 @@ def _contradicts(theirs: Pair, ours: Pair) -> bool:
     return theirs[0] == ours[1] or (theirs[0] == ours[0] and theirs[1] != ours[1])
 
 
+def may_contain(theirs: str | None, ours: Pair) -> bool:
+    """Whether the target's version of a file can already hold our change to it."""
+    if theirs is None or theirs == ours[0]:
+        return False
+    return theirs == ours[1] or not any(map(is_missing, (theirs, *ours)))
+
+
 def blobs_of(change: Change) -> Iterator[str]:
     return (side[7:] for sides in change.values() for side in sides if not is_missing(side))
 

@@ -69,8 +69,11 @@ class _Search:
         self._find_no_change()
         return self._proofs
 
+    def _is_open(self, branch: Branch) -> bool:
+        return branch.tip not in self._proofs or self._proofs[branch.tip].code == PARTLY_UNDONE
+
     def _open(self) -> list[Branch]:
-        return [branch for branch in self._branches if branch.tip not in self._proofs]
+        return list(filter(self._is_open, self._branches))
 
     def _own_pairs(self, branch: Branch) -> list[tuple[str, str]]:
         commits = ((self._graph.outside[commit].parents, commit) for commit in branch.own)
@@ -111,24 +114,26 @@ class _Search:
         while trials := [(branch, span) for branch, spans in queues.items() for span in spans[tried : tried + width]]:
             trees = self._history.merged_trees([(span.start, branch.tip) for branch, span in trials])
             for (branch, span), tree in zip(trials, trees):
-                if branch in queues and tree == self._graph.inside[span.end].tree:
+                if self._is_open(branch) and tree == self._graph.inside[span.end].tree:
                     self._accept(branch, span)
-                    del queues[branch]
+            queues = {branch: spans for branch, spans in queues.items() if self._is_open(branch)}
             tried, width = tried + width, width * 4
 
     def _accept(self, branch: Branch, span: Span) -> None:
+        age, before = self._graph.age[span.end], self._graph.inside.get(span.start)
+        origins = {self._graph.outside[commit].origin for commit in branch.own}
+        code = REBASED if span.length > 1 or (before and before.origin in origins) else SQUASHED
         # If its commits went on landing after the match, the tip takes those back, and that has not landed.
-        age = self._graph.age[span.end]
-        undone = any(self._newest_copy.get(self._graph.outside[commit].origin, age) < age for commit in branch.own)
-        code = PARTLY_UNDONE if undone else SQUASHED if span.length == 1 else REBASED
+        if any(self._newest_copy.get(origin, age) < age for origin in origins):
+            code = PARTLY_UNDONE
         self._proofs[branch.tip] = Proof(code, self._name, span.end)
 
     def _find_no_change(self) -> None:
-        def all_touched(branch: Branch) -> bool:
-            base_age = self._graph.age[branch.base]
-            return all(self._timeline.first_touched(path, base_age) >= 0 for path in self._changes[branch.tip])
+        def may_hold(branch: Branch) -> bool:
+            base_age, change = self._graph.age[branch.base], self._changes[branch.tip]
+            return all(candidates.may_contain(self._timeline.latest(path, base_age), change[path]) for path in change)
 
-        tips = [branch.tip for branch in self._open() if can_replay() and all_touched(branch)]
+        tips = [b.tip for b in self._branches if b.tip not in self._proofs and can_replay() and may_hold(b)]
         trees = self._history.merged_trees([(self._graph.target, tip) for tip in tips], follow_renames=False)
         unchanged = self._graph.inside[self._graph.target].tree
         self._proofs.update((tip, Proof(NO_CHANGE, self._name)) for tip, tree in zip(tips, trees) if tree == unchanged)

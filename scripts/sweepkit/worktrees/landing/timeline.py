@@ -28,6 +28,7 @@ class Timeline:
 
     def __init__(self, history: History, graph: Graph, oldest: int) -> None:
         self._age = graph.age
+        self._mainline = graph.mainline
         pairs = [(about.parents[0], commit) for commit, about in islice(graph.inside.items(), oldest) if about.parents]
         self._spans = {new: Span(old, new, 1, change) for (old, new), change in zip(pairs, history.changes(pairs))}
         self._touching: dict[str, list[Span]] = defaultdict(list)
@@ -52,6 +53,11 @@ class Timeline:
     def first_touched(self, path: str, base_age: int) -> int:
         """The age of the oldest commit since the base that changed the path, or -1."""
         return max((self._age[span.end] for span in self._newer(self._touching.get(path, []), base_age)), default=-1)
+
+    def latest(self, path: str, base_age: int) -> str | None:
+        """The path as the target has it now, or None if nothing has changed it since the base."""
+        spans = self._newer(self._touching.get(path, []), base_age)
+        return next((span.change[path][1] for span in spans if span.end in self._mainline), None)
 
     def with_renames(self, paths: Collection[str], base_age: int) -> set[str]:
         """The paths, and all that the target added in a commit that deleted one of them."""

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+VENV := .tools/python$(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+LINT := .tools/lint
+# Tests scan and signal processes, so where Linux allows it they get a pid namespace of their own.
+UNSHARE := unshare --pid --fork --kill-child --mount-proc
+ISOLATED := $(shell for user in '' --map-current-user; do \
+	$(UNSHARE) $$user true 2>/dev/null && echo $(UNSHARE) $$user && break; done)
+
+.PHONY: test lint
+
+# The shell stays as pid 1 of the namespace, to reap orphans.
+test: $(VENV)/ready
+	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(ISOLATED) sh -c '$(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS); exit $$?'
+
+lint: $(LINT)/ready
+	$(LINT)/bin/ruff check .
+	$(LINT)/bin/ruff format --check .
+	$(LINT)/bin/mypy
+
+$(VENV)/ready: requirements-test.txt
+	$(PYTHON) tests/make_venv.py $(VENV) $<
+	touch $@
+
+$(LINT)/ready: requirements-lint.txt
+	$(PYTHON) tests/make_venv.py $(LINT) $<
+	touch $@

@@ -1,0 +1,48 @@
+"""A stand-in for GitHub's GraphQL endpoint, on a unix socket, for the real gh to talk to."""
+
+import json
+import re
+import socketserver
+import threading
+from http.server import BaseHTTPRequestHandler
+
+_FIELD = re.compile(r'(b\d+): pullRequests\(headRefName: ("(?:[^"\\]|\\.)*"), first: (\d+)(?:, after: "(\d+)")?')
+
+
+class GitHub(socketserver.ThreadingUnixStreamServer):
+    def __init__(self, path):
+        super().__init__(path, _Handler)
+        self.pulls, self.queries = [], []
+        self.reply = lambda data: (200, json.dumps({"data": data}))
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def add(self, branch, state, head, merge_commit=None, owner="acme"):
+        node = {"number": len(self.pulls) + 1, "state": state, "headRefOid": head, "baseRefName": "main"}
+        node.update(mergeCommit=merge_commit and {"oid": merge_commit}, headRepositoryOwner=owner and {"login": owner})
+        self.pulls.insert(0, (branch, node))
+
+    def answer(self, query):
+        self.queries.append(query)
+        fields = {}
+        for alias, name, size, after in _FIELD.findall(query):
+            nodes = [node for branch, node in self.pulls if branch == json.loads(name)]
+            start = int(after or 0)
+            end = start + int(size)
+            fields[alias] = {
+                "nodes": nodes[start:end],
+                "pageInfo": {"hasNextPage": end < len(nodes), "endCursor": str(end)},
+            }
+        return self.reply({"repository": fields})
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        status, body = self.server.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"])
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json" if body.startswith("{") else "text/html")
+        self.send_header("Content-Length", str(len(body.encode())))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
