@@ -203,3 +203,15 @@ def test_a_folder_that_is_now_another_repository_blocks(project, tree):
 def test_a_worktree_with_no_commit_blocks(project, tree):
     git(tree, "checkout", "-q", "--orphan", "unborn")
     assert project.scan().verdict("unborn") == ("blocked", "no-commit")
+
+
+def test_a_script_run_from_outside_blocks(project, tree, processes, probe):
+    write(tree, {"build/server.py": "print('ready')\ninput()"})
+    processes.start(sys.executable, "-u", os.path.relpath(tree / "build/server.py", project.root), cwd=project.root)
+    assert project.scan().verdict("fix") == ("blocked", "in-use")
+
+
+def test_a_worktree_moved_and_linked_back_blocks(project, tree, home):
+    tree.rename(home / "big-disk")
+    tree.symlink_to(home / "big-disk")
+    assert project.scan().verdict("fix") == ("blocked", "mislinked")

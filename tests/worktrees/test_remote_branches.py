@@ -116,3 +116,17 @@ def test_undo_never_overwrites_a_newer_remote_branch(project):
     assert "has a newer branch named fix" in undo(expect=1).out
     assert git(project.origin, "rev-parse", "fix") == git(project.origin, "rev-parse", "main")
     assert "fix" in project.branches()
+
+
+def test_a_separate_push_url(project, home):
+    project.landed_branch("fix", push=True)
+    project.git("config", "i18n.logOutputEncoding", "UTF-16")
+    project.git("clone", "-q", "--bare", project.origin, home / "push.git")
+    project.git("remote", "set-url", "--push", "origin", home / "push.git")
+    plan = project.scan()
+    plan.apply(*approve_remotes(plan))
+    assert git(home / "push.git", "branch", "--list", "fix") == ""
+    undo()
+    assert git(home / "push.git", "branch", "--list", "fix") == "  fix"
+    project.git("remote", "set-url", "--push", "--add", "origin", project.origin)
+    assert project.scan().find("fix", KIND) is None

@@ -254,3 +254,23 @@ def test_the_sessions_to_archive_are_named(project, tree, home):
 def test_there_is_nothing_to_archive_when_only_branches_went(project):
     project.landed_branch("fix")
     assert "no session to archive" in project.scan().apply().out
+
+
+def test_files_come_back_when_their_filter_no_longer_works(project):
+    project.git("config", "filter.lfs.clean", "cksum")
+    project.git("config", "filter.lfs.smudge", "cat")
+    project.git("config", "filter.lfs.required", "true")
+    tree = project.landed_worktree("fix", {".gitattributes": "*.bin filter=lfs\n", "model.bin": b"\0weights"})
+    before = files_in(tree)
+    project.scan().apply()
+    project.git("config", "filter.lfs.smudge", "false")
+    undo()
+    assert files_in(tree) == before
+
+
+@pytest.mark.parametrize(("removed", "newer"), [("fix", "fix/2"), ("fix/2", "fix")])
+def test_a_newer_branch_whose_name_clashes(project, removed, newer):
+    project.landed_branch(removed)
+    project.scan().apply()
+    project.git("branch", newer)
+    assert f"a newer branch is named {newer};" in sweepkit("undo", expect=1).out

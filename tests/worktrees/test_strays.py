@@ -89,3 +89,18 @@ def test_one_that_changed_since_the_scan_is_skipped(project):
     write(path, {"src/new.txt": "written after the scan\n"})
     assert plan.apply(also=["gone"], expect=1).summary["skipped"] == 1
     assert path.exists()
+
+
+def test_a_general_folder_of_worktrees_is_no_evidence(project, home):
+    project.worktree("fix", home / "worktrees/app-fix")
+    project.worktree("more", home / "code/app-worktrees/more")
+    write(home, {"worktrees/other-project/.hg/store": "x", "code/app-worktrees/left/file": "x"})
+    assert strays(project) == {str(home / "code/app-worktrees/left"): "ask"}
+
+
+def test_undo_does_not_pour_it_into_a_newer_folder(project):
+    path = make_stray(project, project.root / ".claude/worktrees/gone")
+    project.scan().apply(also=["gone"])
+    write(path, {"newer.txt": "x"})
+    assert "exists again" in undo(expect=1).out
+    assert list(files_in(path)) == ["newer.txt"]

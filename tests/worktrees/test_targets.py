@@ -152,3 +152,28 @@ def test_variables_meant_for_another_repository_are_ignored(project, home, monke
     monkeypatch.setenv("GIT_WORK_TREE", str(other.root))
     monkeypatch.setenv("GIT_INDEX_FILE", str(other.root / ".git/index"))
     assert project.scan().verdict("fix") == ("safe", "squash-merged")
+
+
+def test_a_push_to_a_deployment_is_no_landing(project, home):
+    project.git("clone", "-q", "--bare", project.origin, home / "heroku.git")
+    project.git("remote", "add", "heroku", home / "heroku.git")
+    project.branch("try")
+    project.git("push", "-q", "origin", "try")
+    project.git("push", "-q", "heroku", "try:main")
+    assert [(item["verdict"], item["reasons"][0]["code"]) for item in project.scan().items] == [("ask", "only-pushed")]
+    project.git("config", "sweepkit.target", "heroku/main")
+    assert project.scan().verdict("try") == ("safe", "merged")
+
+
+def test_a_relative_keep_setting_with_a_separate_git_dir(home):
+    (home / "store").mkdir()
+    project = Project.local(home / "code/app", f"--separate-git-dir={home}/store/app.git")
+    project.landed_worktree("fix", path=home / "code/mine")
+    project.git("config", "sweepkit.keep", "../mine")
+    assert project.scan().items == []
+
+
+def test_a_partial_clone_is_noted(project, home):
+    git(project.origin, "config", "uploadpack.allowFilter", "true")
+    git(home, "clone", "-q", "--filter=blob:none", f"file://{project.origin}", "partial")
+    assert "partial clone" in Project(home / "partial").scan().notices

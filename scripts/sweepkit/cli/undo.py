@@ -33,7 +33,7 @@ def main(invocation: Invocation) -> int:
         run = runs.load(args.run)
         entries = _chosen(run, args.only) if run else []
         if run and args.purge:
-            results = _purge(run, entries, args.apply)
+            results = _purge(run, entries, args)
         else:
             results = undo.undo(entries, kinds.REVERSERS, args.apply, stack.enter_context(progress_line()))
         others = [other for other in runs.load_all()[0] if not run or other.id != run.id]
@@ -62,13 +62,15 @@ def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
     return [entry for entry in run.entries if not only or entry.item_id in only]
 
 
-def _purge(run: Run, entries: Sequence[Entry], for_real: bool) -> list[Outcome]:
+def _purge(run: Run, entries: Sequence[Entry], args: argparse.Namespace) -> list[Outcome]:
     """A half-done item may still be in use, with its only copy of some files in the trash."""
-    if for_real:
-        runs.purge(run, [entry for entry in entries if not entry.half_done])
-    done = (DONE if for_real else WOULD, "")
-    results = ((FAILED, "it is half done; undo it first") if entry.half_done else done for entry in entries)
-    return [Outcome(entry.item_id, entry.kind, entry.label, *result) for entry, result in zip(entries, results)]
+    spared = [entry for entry in entries if entry.half_done and not args.only]
+    problems = {entry.number: "it is half done; undo it, or name it with --only to purge it" for entry in spared}
+    if args.apply:
+        problems.update(runs.purge(run, [entry for entry in entries if entry not in spared]))
+    results = [(entry, problems.get(entry.number, "")) for entry in entries]
+    status = DONE if args.apply else WOULD
+    return [Outcome(entry.item_id, entry.kind, entry.label, FAILED if why else status, why) for entry, why in results]
 
 
 def _show(

@@ -12,10 +12,9 @@ from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, print_
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
 from sweepkit.core.plan_file import to_json, write_plan
 from sweepkit.host.paths import current_directory
-from sweepkit.host.repo import Repo
+from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.text import counted, human_size, some_of
 from sweepkit.worktrees.judge import NOT_LANDED
-from sweepkit.worktrees.keep import as_path
 from sweepkit.worktrees.options import DETACHED, Options
 from sweepkit.worktrees.scan import scan
 from sweepkit.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
@@ -24,10 +23,11 @@ from sweepkit.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
 def main(invocation: Invocation) -> int:
     args = _parse(invocation)
     repo = Repo.containing(args.repo)
-    current = tuple(dict.fromkeys(filter(None, (os.path.realpath(args.repo), current_directory()))))
-    keep = tuple(_from_here(pattern) for pattern in args.keep)
+    current = tuple(
+        dict.fromkeys(filter(None, (checkout_top(args.repo) or os.path.realpath(args.repo), current_directory())))
+    )
     with progress_line() as progress:
-        plan = scan(repo, Options(args.offline, keep, tuple(args.include), current), progress)
+        plan = scan(repo, Options(args.offline, tuple(args.keep), tuple(args.include), current), progress)
     if args.out:
         write_plan(plan, args.out)
     if args.json:
@@ -50,11 +50,6 @@ def _parse(invocation: Invocation) -> argparse.Namespace:
     parser.add_argument("--out", metavar="FILE", help="write the plan here, for apply")
     parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
     return parser.parse_args(invocation.arguments)
-
-
-def _from_here(pattern: str) -> str:
-    """No branch name starts with a dot, so such a pattern is a path from where the user stands."""
-    return as_path(pattern, ".") if pattern.split("/")[0] in (".", "..") else pattern
 
 
 def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from contextlib import suppress
 from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import runs, trash, undo
@@ -34,6 +33,7 @@ class ApplyLoop:
         self._run: Run | None = None
         self._outcomes: dict[str, Outcome] = {}
         self._finished: list[Item] = []
+        self._notices: list[str] = []
         self._disk_is_full = False
 
     def apply(self, items: Sequence[Item], for_real: bool) -> Applied:
@@ -53,7 +53,7 @@ class ApplyLoop:
         advice = self._check_afterwards()
         if untried := len(items) - len(self._outcomes):
             notices.append(f"stopped there, with {untried} more left untouched")
-        notices += runs.interruptions(stored)
+        notices += self._notices + runs.interruptions(stored)
         outcomes = [self._outcomes[item.id] for item in items if item.id in self._outcomes]
         return Applied(self._run.id if self._run else "", outcomes, notices, advice)
 
@@ -80,7 +80,7 @@ class ApplyLoop:
         if for_real and stored and not stored[-1].ended and stored[-1].plan_digest == self._digest:
             self._run = stored[-1]
             for entry in self._run.entries:
-                if entry.done:
+                if entry.done and entry.is_held:
                     self._empty_scrap(entry)
 
     def _apply_batch(self, handler: Handler, batch: Sequence[Item], for_real: bool) -> None:
@@ -142,8 +142,10 @@ class ApplyLoop:
         return ""
 
     def _empty_scrap(self, entry: Entry) -> None:
-        with suppress(*EXPECTED):  # what cannot go now goes with the run
+        try:
             trash.empty_scrap(entry, file_counter(self._setting.progress, f"Deleting the caches of {entry.label}"))
+        except EXPECTED as error:
+            self._notices.append(f"{explain(error)}; to free the space, delete {entry.storage('scrap')} by hand")
 
     def _check_afterwards(self) -> list[str]:
         advice = []

@@ -56,7 +56,8 @@ class Entry:
 
     @property
     def half_done(self) -> bool:
-        return self.is_held and not self.done
+        """Whether its apply, or its undo, was begun and not finished."""
+        return self.is_held and (not self.done or any(step.marks for step in self.steps))
 
     def storage(self, *names: str) -> str:
         return os.path.join(self.run.folder, "trash", str(self.number), *names)

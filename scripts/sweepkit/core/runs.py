@@ -63,25 +63,29 @@ def expiry_time(run: Run) -> float:
     return run.started + KEEP_DAYS * 86400
 
 
-def purge(run: Run, entries: Sequence[Entry]) -> None:
-    """Delete for good what undo would need."""
+def purge(run: Run, entries: Sequence[Entry]) -> dict[int, str]:
+    """Delete for good what undo would need. Returns the numbers of the entries that left files behind, with why."""
     for entry in entries:
         run.note({"event": "purged", "entry": entry.number})
     pins.drop(entries)
+    problems = {}
     for entry in entries:
-        disk.remove(entry.storage())
-    if all("purged" in entry.marks for entry in run.entries):
-        disk.remove(os.path.join(run.folder, "trash"))  # before the journal, which explains it
+        try:
+            disk.remove(entry.storage())
+        except EXPECTED as error:
+            problems[entry.number] = f"{explain(error)}; delete {entry.storage()} by hand"
+    if all("purged" in entry.marks and disk.is_absent(entry.storage()) for entry in run.entries):
         disk.remove(run.folder)
+    return problems
 
 
 def expire(runs: Sequence[Run]) -> list[str]:
     """Purge the old runs, and say what happened. A half-done item may still be in use, so its run stays."""
-    notices = []
+    notices: list[str] = []
     for run in runs:
         if expiry_time(run) < time.time() and not any(entry.half_done for entry in run.entries):
             try:
-                purge(run, run.entries)
+                notices += purge(run, run.entries).values()
                 notices.append(f"run {run.id} was over {KEEP_DAYS} days old, and has been purged")
             except EXPECTED as error:
                 notices.append(f"run {run.id} has expired, but could not be purged: {explain(error)}")
@@ -90,7 +94,7 @@ def expire(runs: Sequence[Run]) -> list[str]:
 
 def interruptions(runs: Sequence[Run]) -> list[str]:
     return [
-        f"run {run.id} has not finished with {entry.label}; if it was cut off, apply its plan again, or undo it"
+        f"run {run.id} has not finished with {entry.label}; if it was cut off, repeat the command, or undo it"
         for run in runs
         for entry in run.entries
         if entry.half_done

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from typing import Callable, Iterator
 
 from sweepkit.core.journal import Entry, Step
@@ -47,6 +46,8 @@ def obstacle(step: Step) -> str:
     stored, path = _stored(step), step.data["path"]
     if disk.is_absent(stored):
         return "" if step.under_way else f"the saved copy of {path} is missing from {stored}"
+    if not step.under_way and disk.is_folder(path) and disk.names_in(path):  # a newer folder is not ours to add to
+        return f"{path} exists again; move it away, or take the saved copy from {stored}"
     newer = [there for here, there in _pairs(stored, path) if not disk.is_absent(there) and not _is_same(here, there)]
     return f"{some_of(newer)} exists again; move it away, or take the saved copy from {stored}" if newer else ""
 
@@ -66,9 +67,8 @@ def put_back(step: Step) -> None:
 
 
 def put_back_scrap(step: Step) -> None:
-    if not step.entry.done and disk.is_absent(step.data["path"]):
-        with suppress(FileNotFoundError):
-            os.rename(_stored(step), step.data["path"])
+    if not step.entry.done and disk.is_absent(step.data["path"]) and not disk.is_absent(_stored(step)):
+        os.rename(_stored(step), step.data["path"])
 
 
 def _pairs(stored: str, path: str) -> Iterator[tuple[str, str]]:

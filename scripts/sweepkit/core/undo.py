@@ -49,8 +49,9 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
         except EXPECTED as error:
             outcome = outcome._replace(status=FAILED, message=explain(error), actions=())
         outcomes.append(outcome)
-    if for_real:
+    if for_real and entries:
         release(entries)
+        entries[0].run.note({"event": "end"})  # so that a later apply starts a run of its own
     return outcomes[::-1]
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import stat
-from typing import Iterator, NamedTuple
+from typing import Iterator, NamedTuple, Sequence
 
 from sweepkit.host import disk
-from sweepkit.host.git import Git, rows
+from sweepkit.host.git import Git, GitError, as_lines, rows
 from sweepkit.host.worktree_list import Worktree
 
 SUBMODULE = "160000"
 SYMLINK = "120000"
+_BLOBS_A_CALL = 500
 
 
 class IndexEntry(NamedTuple):
@@ -41,6 +43,18 @@ def read_index(git: Git) -> dict[str, IndexEntry]:
         tag, mode, blob, _ = meta.split(" ")
         index[path] = IndexEntry(mode, blob, tag.islower(), tag in "Ss")
     return index
+
+
+def read_blobs(git: Git, blobs: Sequence[str]) -> Iterator[bytes]:
+    for start in range(0, len(blobs), _BLOBS_A_CALL):
+        batch = blobs[start : start + _BLOBS_A_CALL]
+        output = io.BytesIO(git.attempt("cat-file", "--batch", stdin=as_lines(batch)).out)
+        for blob in batch:
+            header = output.readline().split()
+            content = output.read(int(header[2]) + 1) if len(header) == 3 else b""
+            if not content or len(content) <= int(header[2]):
+                raise GitError(f"git cannot read the blob {blob}; run git fsck")
+            yield content[:-1]
 
 
 def read_contents(worktree: Worktree) -> Contents:

@@ -135,10 +135,10 @@ def remove_empty_folders(root: str) -> None:
             os.rmdir(folder)
 
 
-def copy(source: str, destination: str) -> None:
+def copy(source: str, destination: str, staging_folder: str = "") -> None:
     """Copy a file, link or folder with its modes and times. It appears at `destination` whole, or not at all."""
     os.makedirs(os.path.dirname(destination), exist_ok=True)
-    partial = os.path.join(os.path.dirname(destination), PARTIAL)
+    partial = os.path.join(staging_folder or os.path.dirname(destination), PARTIAL)
     remove(partial)
     try:
         if is_folder(source):
@@ -151,6 +151,14 @@ def copy(source: str, destination: str) -> None:
         with suppress(OSError):
             remove(partial)
         raise
+
+
+def link_or_copy(source: str, destination: str) -> None:
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    try:
+        os.link(source, destination, follow_symlinks=False)
+    except OSError:
+        copy(source, destination)
 
 
 def _copy_folder(source: str, destination: str) -> None:

@@ -30,7 +30,7 @@ _ALWAYS = {
     "GCM_INTERACTIVE": "never",
 }
 _NO_NETWORK = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-_SETTINGS = ("-c", "core.fsmonitor=", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_SETTINGS = ("core.fsmonitor=", "gc.auto=0", "maintenance.auto=false", "i18n.logOutputEncoding=UTF-8")
 
 
 class GitError(SweepkitError):
@@ -49,7 +49,7 @@ class Git:
         self, cwd: str, git_dir: str | None = None, work_tree: str | None = None, env: Mapping[str, str] | None = None
     ) -> None:
         self.cwd = cwd
-        self._argv = ["git", *_SETTINGS]
+        self._argv = ["git", *(word for setting in _SETTINGS for word in ("-c", setting))]
         self._argv += [f"--git-dir={git_dir}"] if git_dir else []
         self._argv += [f"--work-tree={work_tree}"] if work_tree else []
         self._env = {**clean_environment(), **(env or {})}

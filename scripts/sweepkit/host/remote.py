@@ -31,9 +31,17 @@ def default_branch(repo: Repo, remote: str) -> str | None:
 
 
 def branches(repo: Repo, remote: str) -> dict[str, str]:
-    """What the remote holds right now, as branch name -> commit."""
-    listing = rows(repo.git("ls-remote", "--heads", "--", remote, network=True))
+    """What the place that a push would go to holds right now, as branch name -> commit."""
+    places = push_urls(repo, remote)
+    if len(places) != 1:
+        raise GitError(f"{remote} pushes to several URLs, so a deletion there could not be undone")
+    place = remote if places[0] == url(repo, remote) else places[0]
+    listing = rows(repo.git("ls-remote", "--heads", "--", place, network=True))
     return {ref[len(HEADS) :]: commit for commit, ref in (row.split("\t") for row in listing)}
+
+
+def push_urls(repo: Repo, remote: str) -> list[str]:
+    return rows(repo.git.attempt("remote", "get-url", "--push", "--all", "--", remote).text)
 
 
 def url(repo: Repo, remote: str) -> str:

@@ -45,6 +45,8 @@ def list_worktrees(repo: Repo) -> list[Worktree]:
         is_main = not worktrees
         path = os.path.realpath(fields.get("worktree", ""))
         admin_dir = repo.git_dir if is_main else admin_dirs.get(path, "")
+        if not is_main and os.path.islink(fields.get("worktree", "")):
+            admin_dir = ""  # moved and linked back: git would empty it, then fail
         commit = fields.get("HEAD", "")
         branch = fields.get("branch", "")[len(HEADS) :]
         lock = disk.read_line(os.path.join(admin_dir, "locked")) if admin_dir else None

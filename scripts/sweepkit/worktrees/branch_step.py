@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sweepkit.core.journal import Entry, Step
-from sweepkit.core.undo import Reverser
+from sweepkit.core.undo import IRREVERSIBLE, Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
 from sweepkit.host.repo import HEADS, Repo
@@ -19,6 +19,8 @@ def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
     settings = repo.config("--local").section(f"branch.{name}")
     if os.path.isfile(_reflog_file(repo, name)):
         disk.copy(_reflog_file(repo, name), entry.storage("reflog"))
+    elif os.path.isdir(os.path.join(repo.git_dir, "reftable")):
+        entry.record(IRREVERSIBLE, f"the reflog of {name}, since it was in a reftable (its commits are pinned)")
     # Unlike `git branch -D`, update-ref checks the old value, but not whether a worktree needs the branch.
     for worktree in list_worktrees(repo):
         if name in (worktree.branch, *worktree.paused_branches):
@@ -49,10 +51,16 @@ def repo_of(step: Step) -> Repo:
 def _obstacle(step: Step) -> str:
     repo, name, commit = repo_of(step), step.data["name"], step.data["commit"]
     now = repo.commit_at(HEADS + name)
-    if now and now != commit and not step.under_way:
-        rename = shell_command("git", "branch", "-m", name, f"{name}-new")
-        return f"a newer branch is named {name}; rename it (`{rename}`), and undo again"
-    return "" if now or repo.existing([commit]) else f"commit {commit} is no longer in the repository"
+    if now == commit or (now and step.under_way):
+        return ""
+    # Git cannot hold both `fix` and `fix/2`.
+    parents = [HEADS + name[:end] for end, char in enumerate(name) if char == "/"]
+    nearby = repo.refs(HEADS + name, *parents)
+    for ref in (ref for ref in nearby if ref in parents or f"{ref}/".startswith(f"{HEADS}{name}/")):
+        newer = ref[len(HEADS) :]
+        rename = shell_command("git", "branch", "-m", newer, newer.replace("/", "-") + "-new")
+        return f"a newer branch is named {newer}; rename it (`{rename}`), and undo again"
+    return "" if repo.existing([commit]) else f"commit {commit} is no longer in the repository"
 
 
 def _restore(step: Step) -> None:

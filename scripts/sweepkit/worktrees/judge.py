@@ -21,6 +21,7 @@ _PROOFS = {
     proofs.PULL_MERGED: "the forge says it landed on {target} as {commit}",
     proofs.NO_CHANGE: "merging it into {target} would change nothing, but no commit shows that it landed",
     proofs.CANCELS_OUT: "its commits cancel out, and are not on {target}",
+    proofs.ONLY_PUSHED: "it was pushed to {target}, which may be a deployment or a peer; see sweepkit.target",
     proofs.PARTLY_UNDONE: "it matches {target} at {commit}, but takes back commits that landed after that",
 }
 _AGENT_LOCK = re.compile(r"claude (?:agent|session) .+ \(pid (\d+)\b[^)]*\)")
@@ -67,7 +68,7 @@ def judge_worktree(facts: WorktreeFacts) -> list[Finding]:
     if facts.problem:
         return [*findings, _unreadable(facts.problem)]
     if facts.state == FOREIGN:
-        text = "its folder is not linked to this entry; see `git worktree repair`"
+        text = "its folder has been moved or replaced; see `git worktree repair`"
         return [*findings, Finding(BLOCKED, "mislinked", text)]
     if facts.staged:
         findings.append(Finding(BLOCKED, "uncommitted", f"its index holds staged changes to {some_of(facts.staged)}"))

@@ -19,8 +19,9 @@ _LONG_LIVED = re.compile(
 
 
 class KeepList:
-    def __init__(self, patterns: Sequence[str], root: str) -> None:
-        self._as_paths = {pattern: as_path(pattern, root) for pattern in patterns if pattern}
+    def __init__(self, patterns: Sequence[str], starts: Sequence[str]) -> None:
+        """A relative path may be meant from any of `starts`."""
+        self._as_paths = [(pattern, _as_path(pattern, start)) for pattern in patterns if pattern for start in starts]
         self._used: set[str] = set()
 
     def match(self, branch: str = "", path: str = "") -> str:
@@ -28,7 +29,7 @@ class KeepList:
         names = [name for name in (branch, branch and HEADS + branch, os.path.basename(path)) if name]
         matching = [
             pattern
-            for pattern, folder in self._as_paths.items()
+            for pattern, folder in self._as_paths
             if any(name == pattern.rstrip("/") or fnmatchcase(name, pattern) for name in names)
             or (path and (is_within(path, folder) or fnmatchcase(path, folder) or fnmatchcase(path, pattern)))
         ]
@@ -39,7 +40,7 @@ class KeepList:
         return pattern in self._used
 
 
-def as_path(pattern: str, start: str) -> str:
+def _as_path(pattern: str, start: str) -> str:
     return os.path.realpath(os.path.join(start, os.path.expanduser(pattern)))
 
 

@@ -28,14 +28,22 @@ def delete_remote_branches(repo: Repo, remote_name: str, doomed: Mapping[str, tu
     return {name: f"{remote_name} refused: {why}" for name, why in refused.items()}
 
 
+def _live_commit(step: Step) -> str | None:
+    return remote.branches(repo_of(step), step.data["remote"]).get(step.data["name"])
+
+
+def _obstacle(step: Step) -> str:
+    if step.under_way or _live_commit(step) in (None, step.data["commit"]):
+        return ""
+    return "{remote} has a newer branch named {name}; the old one was at {commit}".format(**step.data)
+
+
 def _restore(step: Step) -> None:
-    repo, remote_name, name, commit = repo_of(step), step.data["remote"], step.data["name"], step.data["commit"]
-    now = remote.branches(repo, remote_name).get(name)
-    if now is None:
-        if refused := remote.push(repo, remote_name, {name: ("", commit)}):
-            raise SweepkitError(f"{remote_name} refused: {refused[name]}")
-    elif now != commit and step.entry.done:
-        raise SweepkitError(f"{remote_name} has a newer branch named {name}; the old one was at {commit}")
+    remote_name, name = step.data["remote"], step.data["name"]
+    if _live_commit(step) is None and (
+        refused := remote.push(repo_of(step), remote_name, {name: ("", step.data["commit"])})
+    ):
+        raise SweepkitError(f"{remote_name} refused: {refused[name]}")
 
 
-REVERSER = Reverser(_restore)
+REVERSER = Reverser(_restore, _obstacle)

@@ -13,6 +13,7 @@ from sweepkit.host import git, sizes
 from sweepkit.host.forge.client import projects_of
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
 from sweepkit.host.programs import in_parallel
+from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
 from sweepkit.worktrees import strays, targets
 from sweepkit.worktrees.evidence import Evidence
@@ -81,9 +82,8 @@ def scan(repo: Repo, options: Options, progress: Progress) -> Plan:
 
 def _counterparts(survey: Survey, names: Sequence[str]) -> list[Item]:
     """Only the user's own, and only of branches that are going: a shared remote holds everyone's."""
-    tracked = [
-        (remote, name, survey.tracked_commit(remote, name)) for remote in survey.config.remotes for name in names
-    ]
+    remotes = [each for each in survey.config.remotes if names and len(push_urls(survey.repo, each)) == 1]
+    tracked = [(remote, name, survey.tracked_commit(remote, name)) for remote in remotes for name in names]
     tracked = [(remote, name, commit) for remote, name, commit in tracked if commit]
     own = survey.repo.authored_by_user([commit for _, _, commit in tracked], survey.config)
     items = (survey.remote_branch_item(remote, name, commit, commit in own) for remote, name, commit in tracked)
@@ -101,6 +101,8 @@ def _notices(survey: Survey, options: Options) -> list[str]:
     notices = []
     if survey.repo.is_shallow:
         notices.append("this is a shallow clone, so older landings cannot be proved; `git fetch --unshallow` helps")
+    if any(key.endswith((".promisor", ".partialclone")) for key, _ in survey.config.pairs):
+        notices.append("this is a partial clone, so a squash that needs objects it lacks cannot be proved offline")
     if not can_replay():
         notices.append(
             "git {}.{} cannot replay merges (that needs {}.{}), so a squash or rebase is proved only where nothing "

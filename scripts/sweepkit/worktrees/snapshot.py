@@ -5,13 +5,11 @@ from __future__ import annotations
 import json
 import os
 import stat
-from typing import Any, Collection
+from typing import Any
 
 from sweepkit.host import checkout, disk
-from sweepkit.host.git import Git, as_lines
+from sweepkit.host.git import Git
 from sweepkit.host.worktree_list import Worktree
-
-_STAGING = disk.PARTIAL + "-checkout"
 
 
 def take(worktree: Worktree, storage: str) -> None:
@@ -24,18 +22,18 @@ def take(worktree: Worktree, storage: str) -> None:
             modes[relative] = stat.S_IMODE(entry.stat().st_mode)
         if entry.is_dir(follow_symlinks=False):
             folders.append(relative)
-        elif not _checkout_gives(entry, index.get(relative)):
+        elif not _git_holds(entry, index.get(relative)):
             altered.append(relative)
-    for relative in set(altered) - _in_lfs(worktree.git, altered):
-        disk.copy(os.path.join(worktree.path, relative), os.path.join(storage, "altered", relative))
+    for relative in altered:
+        disk.link_or_copy(os.path.join(worktree.path, relative), os.path.join(storage, "altered", relative))
     os.makedirs(storage, exist_ok=True)
     disk.write_atomically(
         os.path.join(storage, "layout.json"), json.dumps({"folders": folders, "modes": modes}).encode()
     )
 
 
-def _checkout_gives(entry: os.DirEntry[str], indexed: checkout.IndexEntry | None) -> bool:
-    """A clean filter can hide real data, such as a notebook's outputs, from git."""
+def _git_holds(entry: os.DirEntry[str], indexed: checkout.IndexEntry | None) -> bool:
+    """A clean filter keeps real data out of git's objects: a notebook's outputs, or all of an LFS file."""
     if entry.name == ".git":
         return True
     if indexed is None or indexed.skip_worktree or not (entry.is_file() or entry.is_symlink()):
@@ -43,40 +41,31 @@ def _checkout_gives(entry: os.DirEntry[str], indexed: checkout.IndexEntry | None
     return checkout.raw_blob_id(entry.path, like=indexed.blob) == indexed.blob
 
 
-def _in_lfs(git: Git, paths: Collection[str]) -> set[str]:
-    fields = git("check-attr", "--stdin", "-z", "filter", stdin=as_lines(paths, "\0")).split("\0") if paths else []
-    return {path for path, value in zip(fields[0::3], fields[2::3]) if value == "lfs"}
-
-
 def rebuild(git: Git, root: str, storage: str) -> None:
-    """Add what is missing. Nothing that exists is touched, so this can be repeated after a crash."""
+    """Add what is missing, with no filter or hook. Nothing that exists is touched, so this can be repeated."""
     layout: Any = json.loads(disk.read_bytes(os.path.join(storage, "layout.json")) or b"")
-    missing = [path for path in layout["modes"] if disk.is_absent(os.path.join(root, path))]
+    modes, index = layout["modes"], checkout.read_index(git)
+    missing = [path for path in modes if disk.is_absent(os.path.join(root, path))]
     for folder in layout["folders"]:
         os.makedirs(os.path.join(root, folder), exist_ok=True)
     disk.fill_in(os.path.join(storage, "altered"), root)
-    index = checkout.read_index(git)
     wanted = [path for path in index if disk.is_absent(os.path.join(root, path)) and not index[path].skip_worktree]
-    _check_out(git, root, wanted, index)
+    for path, content in zip(wanted, checkout.read_blobs(git, [index[path].blob for path in wanted])):
+        if index[path].mode == checkout.SYMLINK and path not in modes:
+            os.symlink(content, os.fsencode(os.path.join(root, path)))
+        else:
+            place(root, path, content, modes.get(path, 0o644))
     for path in reversed(missing):
         if os.path.exists(os.path.join(root, path)):
-            os.chmod(os.path.join(root, path), layout["modes"][path])
+            os.chmod(os.path.join(root, path), modes[path])
     git.attempt("-c", f"core.hooksPath={os.devnull}", "update-index", "-q", "--refresh")
 
 
-def _check_out(git: Git, root: str, paths: Collection[str], index: dict[str, checkout.IndexEntry]) -> None:
-    """By way of a staging folder, so that a crash cannot leave a cut-off file that looks like a newer edit."""
-    staging = os.path.join(root, _STAGING)
-    disk.remove(staging)
-    try:
-        git("checkout-index", f"--prefix={_STAGING}/", "--stdin", "-z", stdin=as_lines(paths, "\0"))
-        lfs = _in_lfs(git, paths)
-        for path in paths:
-            staged, blob = os.path.join(staging, path), index[path].blob
-            # Those that were not saved had the blob's own bytes, whatever git's filters would make of it today.
-            if index[path].mode.startswith("100") and path not in lfs and checkout.raw_blob_id(staged, blob) != blob:
-                with open(staged, "wb") as file:
-                    file.write(os.fsencode(git("cat-file", "blob", blob)))
-            disk.move(staged, os.path.join(root, path))
-    finally:
-        disk.remove(staging)
+def place(root: str, path: str, content: bytes, mode: int = 0o644) -> None:
+    """By way of a staging file, so that a crash cannot leave a cut-off file that looks like a newer edit."""
+    staged = os.path.join(root, disk.PARTIAL)
+    disk.remove(staged)
+    with open(staged, "wb") as file:
+        os.fchmod(file.fileno(), mode)
+        file.write(content)
+    os.rename(staged, os.path.join(root, path))

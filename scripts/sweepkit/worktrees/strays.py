@@ -86,8 +86,10 @@ def _is_dedicated(container: str, repo: Repo, worktrees: Sequence[Worktree]) -> 
     parent, name = os.path.split(container)
     if parent.endswith(tuple(f"/{place}" for place in _PER_PROJECT)):
         return True
-    shared_by_projects = container.endswith(("/.codex/worktrees", *(f"/{place}" for place in _PER_PROJECT)))
-    return "worktrees" in name.lower() and not shared_by_projects
+    project = os.path.basename(repo.root)
+    if is_within(container, repo.root) or name.startswith(project):
+        return "worktrees" in name.lower() or (name == project and "worktrees" in os.path.basename(parent).lower())
+    return False
 
 
 def _is_tracked(folder: str, worktrees: Sequence[Worktree]) -> bool:

@@ -34,7 +34,7 @@ class Survey:
         self.repo = repo
         self.config = repo.config()
         self.worktrees = list_worktrees(repo)
-        self.keep = KeepList([*options.keep, *self.config.all("sweepkit.keep")], repo.root)
+        self.keep = KeepList([*options.keep, *self.config.all("sweepkit.keep")], [repo.root, *options.current])
         self.usage = UsageProbe()
         self._options = options
         self._evidence = evidence

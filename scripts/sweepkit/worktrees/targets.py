@@ -12,6 +12,7 @@ from sweepkit.text import shell_command
 from sweepkit.worktrees.landing.proof import Target
 
 _USUAL = ("main", "master")
+_MAIN_REMOTES = ("origin", "upstream")
 
 
 def refresh(repo: Repo, config: Config) -> dict[str, str]:
@@ -37,8 +38,9 @@ def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list
     targets, unknown = [], []
     fetched = [name for name in config.remotes if any(ref.startswith(f"{REMOTES}{name}/") for ref in refs)]
     for name in fetched:
+        is_side = name not in _MAIN_REMOTES and len(fetched) > 1
         if branch := _default_of(repo, refs, name, name in reachable):
-            targets.append(Target(f"{name}/{branch}", refs[f"{REMOTES}{name}/{branch}"].commit, branch))
+            targets.append(Target(f"{name}/{branch}", refs[f"{REMOTES}{name}/{branch}"].commit, branch, is_side))
         else:
             fix = shell_command("git", "remote", "set-head", name, "--auto")
             unknown.append(f"the default branch of {name} is not known; run `{fix}`, or set sweepkit.target")
@@ -48,7 +50,7 @@ def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list
     if not targets:
         local = "the default branch is not known; name it with `git config sweepkit.target BRANCH`"
         raise SweepkitError(unknown[0] if unknown else local)
-    return list(dict.fromkeys(targets)), unknown
+    return list({target.name: target for target in targets}.values()), unknown
 
 
 def _default_of(repo: Repo, refs: Mapping[str, Ref], name: str, may_ask: bool) -> str | None:

@@ -105,12 +105,12 @@ def _restore(step: Step) -> None:
     if os.path.isdir(admin_dir):
         disk.fill_in(saved, admin_dir)
     else:
-        disk.copy(saved, admin_dir)
+        disk.copy(saved, admin_dir, staging_folder=step.data["repo"])  # git takes all of worktrees/ for entries
     if step.data["link"]:
         os.makedirs(path, exist_ok=True)
         if linked_admin_dir(path) != os.path.realpath(admin_dir):
             link = os.path.join(os.path.dirname(step.data["link"]), os.path.basename(admin_dir))
-            disk.write_atomically(os.path.join(path, ".git"), os.fsencode(link + "\n"), 0o644)
+            snapshot.place(path, ".git", os.fsencode(link + "\n"))
         snapshot.rebuild(Git(path, admin_dir, path), path, step.entry.storage("checkout"))
 
 

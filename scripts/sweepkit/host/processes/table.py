@@ -39,9 +39,15 @@ class ProcessTable:
         return [
             process
             for process in self.by_pid.values()
-            if any(is_within(path, folder) for path in (process.cwd, *process.holds, *process.args[:2]) if path)
+            if any(is_within(path, folder) for path in (process.cwd, *process.holds, *_named_paths(process)) if path)
             and all(ancestor.pid != os.getpid() for ancestor in self.lineage(process))
         ]
+
+
+def _named_paths(process: Process) -> list[str]:
+    """The program and its script, where they are given as paths. An interpreter keeps neither open."""
+    operands = [word for word in process.args if not word.startswith("-")][:2]
+    return [os.path.normpath(os.path.join(process.cwd, word)) for word in operands if "/" in word]
 
 
 def backend() -> Backend:

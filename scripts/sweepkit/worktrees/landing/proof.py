@@ -11,12 +11,14 @@ PULL_MERGED = "pr-merged"
 NO_CHANGE = "no-change"
 CANCELS_OUT = "cancels-out"
 PARTLY_UNDONE = "partly-undone"
+ONLY_PUSHED = "only-pushed"
 
 
 class Target(NamedTuple):
     name: str  # as people write it: origin/main
     commit: str
     branch: str  # the local branch of the same name, which is never offered
+    is_side: bool = False  # a remote that may be a deployment or a peer, where a push is no landing
 
 
 class Proof(NamedTuple):

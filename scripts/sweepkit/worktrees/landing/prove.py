@@ -16,6 +16,7 @@ from sweepkit.worktrees.landing.proof import (
     CANCELS_OUT,
     MERGED,
     NO_CHANGE,
+    ONLY_PUSHED,
     PARTLY_UNDONE,
     REBASED,
     SQUASHED,
@@ -45,7 +46,11 @@ def _prove_on(history: History, target: Target, tips: Sequence[str]) -> dict[str
     if not tips:
         return {}
     graph = Graph(history, target.commit, tips)
-    proofs = {tip: Proof(MERGED, target.name, "", tip in graph.mainline) for tip in tips if tip not in graph.outside}
+    ancestors = {tip: tip in graph.mainline for tip in tips if tip not in graph.outside}
+    proofs = {
+        tip: Proof(ONLY_PUSHED if on_mainline and target.is_side else MERGED, target.name, "", on_mainline)
+        for tip, on_mainline in ancestors.items()
+    }
     branches = [branch for branch in (graph.branch(tip) for tip in tips if tip not in proofs) if branch]
     return {**proofs, **_Search(history, graph, target.name, branches).run()} if branches else proofs
 

@@ -1,0 +1,46 @@
+"""Run a script with a fault just before its Nth change to anything: faults.py FAULT N PYTHON SCRIPT ARGUMENTS..."""
+
+import errno
+import os
+import runpy
+import sys
+
+CRASHED = 99
+_FILE_EVENTS = {"os.rename", "os.remove", "os.rmdir"}
+_GIT_WRITES = {"update-ref", "remove", "unlock", "push", "--remove-section", "--add"}
+
+
+def prefix(fault, moment):
+    return [sys.executable, __file__, fault, str(moment)]
+
+
+def _is_change(event, details):
+    if event == "subprocess.Popen":
+        return not _GIT_WRITES.isdisjoint(details[1])
+    if event == "open":
+        return str(details[0]).endswith("journal.jsonl") and details[2] & os.O_RDWR
+    # The scratch repository is deleted through directory descriptors, by relative names.
+    return event in _FILE_EVENTS and os.path.isabs(details[0]) and not str(details[0]).startswith(os.environ["TMPDIR"])
+
+
+def main():
+    fault, moment, _, *sys.argv = sys.argv[1:]
+    left = int(moment)
+
+    def hook(event, details):
+        nonlocal left
+        if _is_change(event, details):
+            left -= 1
+            if left == 0:
+                os.write(2, b"fault\n")
+                if fault == "crash":
+                    os._exit(CRASHED)
+                raise KeyboardInterrupt if fault == "interrupt" else OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    sys.path.insert(0, os.path.dirname(sys.argv[0]))
+    sys.addaudithook(hook)
+    runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
