@@ -187,7 +187,7 @@ def test_a_plan_for_another_repository(project, mixed, home):
         (lambda text: "[" * 100_000, "not a usable plan"),
         (lambda text: "[]", "no schema_version"),
         (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "newer Sweepkit"),
-        (lambda text: text.replace('"verdict": "safe"', '"verdict": "sure"'), "wrong id, kind, verdict"),
+        (lambda text: text.replace('"verdict": "safe"', '"verdict": "sure"'), "is 'sure', not one of"),
         (lambda text: text.replace('"kind": "branch"', '"kind": "planet"'), "unknown kind"),
         (lambda text: text.replace('"branch": "b"', '"branch": ["b"]'), '"branch" should be a string'),
         (lambda text: text.replace('"branch": "b"', '"branch": "b\\u0000"'), '"branch" should be a string'),

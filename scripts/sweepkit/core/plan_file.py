@@ -45,7 +45,7 @@ def read_plan(path: str) -> Plan:
 
 def _plan(document: Any) -> Plan:
     if not isinstance(document, dict) or type(document.get("schema_version")) is not int:
-        raise ValueError("it has no schema_version")
+        raise ValueError("it has no schema_version that is a whole number")
     fields = Fields(document)
     version = fields.pop("schema_version")
     if version > SCHEMA_VERSION:
@@ -69,8 +69,10 @@ def _item(number: int, row: Any) -> Item:
     fields = Fields(row)
     item_id, kind, verdict = (fields.pop(name, None) for name in ("id", "kind", "verdict"))
     decision = fields.pop("decision", None) or ""
-    if not (isinstance(item_id, str) and isinstance(kind, str) and isinstance(decision, str) and verdict in VERDICTS):
-        raise ValueError(f"item {number} has a wrong id, kind, verdict or decision")
+    if not (isinstance(item_id, str) and isinstance(kind, str) and isinstance(decision, str)):
+        raise ValueError(f"the id, kind and decision of item {number} should be strings")
+    if verdict not in VERDICTS:
+        raise ValueError(f"the verdict of item {number} is {verdict!r}, not one of {', '.join(VERDICTS)}")
     try:
         reasons = tuple(Reason(str(reason["code"]), str(reason["text"])) for reason in fields.pop("reasons", []))
     except (TypeError, KeyError):
