@@ -1,8 +1,7 @@
-"""Turning names, sizes and file contents into text that is safe to show."""
+"""Turning names and sizes into text that is safe to show."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import shlex
@@ -63,15 +62,3 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def some_of(names: Sequence[str], limit: int = 3) -> str:
     rest = len(names) - limit
     return ", ".join(names[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def decode(data: bytes) -> str:
-    """Read a text file as editors save it: UTF-8 or UTF-16 with or without a mark, else Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")

@@ -126,5 +126,5 @@ def test_a_failure_after_caches_were_deleted_in_place(project, tree, home):
     write(tree, {"node_modules/a/index.js": "x"})
     plan = project.scan()
     (project.root / ".git/refs/heads/fix.lock").touch()
-    assert "it is still in place" in plan.apply(prefix=on_a_small_disk(home, "20m"), expect=1).out
+    assert "has been put back" in plan.apply(prefix=on_a_small_disk(home, "20m"), expect=1).out
     assert (tree / ".env").exists()

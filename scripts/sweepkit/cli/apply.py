@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from contextlib import ExitStack
+from typing import Sequence
 
 from sweepkit.cli import kinds, outcomes
 from sweepkit.cli.invocation import Invocation
@@ -13,16 +14,18 @@ from sweepkit.core import state
 from sweepkit.core.apply import Applied, ApplyLoop
 from sweepkit.core.handler import Setting
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action
-from sweepkit.core.plan import Plan
+from sweepkit.core.plan import Fields, Plan
 from sweepkit.core.plan_file import read_plan
 from sweepkit.core.runs import KEEP_DAYS
 from sweepkit.core.selection import Choices, select
 from sweepkit.errors import SweepkitError
 from sweepkit.host.repo import Repo
+from sweepkit.notes.commit import commit_items
+from sweepkit.notes.suggest import FOLD
 
 _TITLES = {
     FAILED: "Failed",
-    SKIPPED: "Skipped, as not what was shown",
+    SKIPPED: "Skipped",
     DONE: "Done",
     WOULD: "Would do",
     GONE: "Nothing to do",
@@ -34,7 +37,10 @@ def main(invocation: Invocation) -> int:
     plan = read_plan(args.plan or args.verdicts)
     if args.repo:
         _check_repo(plan, args.repo)
-    items = select(plan, Choices(args.only, args.also, dict(args.decide), reviewed=args.plan is None))
+    plan = _with_arguments(plan, args.decide)
+    decisions = {item_id: decision for item_id, decision, _ in args.decide}
+    items = select(plan, Choices(args.only, args.also, decisions, reviewed=args.plan is None))
+    items += commit_items(items) if args.commit else []
     with ExitStack() as stack:
         held = [stack.enter_context(state.exclusive())] if args.apply else []
         setting = Setting(plan, stack.enter_context(progress_line()), held)
@@ -49,7 +55,7 @@ def main(invocation: Invocation) -> int:
         outcomes.print_json("apply", summary, applied.outcomes, notices=applied.notices, advice=applied.advice)
     else:
         heading = f"Applying the {plan.tool} plan" if args.apply else "Dry run: nothing is changed"
-        advice = Section("For you to do", BOLD, [Row([line]) for line in applied.advice])
+        advice = Section("Needs you", BOLD, [Row([line]) for line in applied.advice])
         sections = [*outcomes.sections(applied.outcomes, _TITLES, _phrase), advice]
         print_report(
             Report(heading, applied.notices, sections, _closing(invocation, applied), summary, "shown by --json")
@@ -66,18 +72,35 @@ def _parse(invocation: Invocation) -> argparse.Namespace:
     parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
     parser.add_argument("--also", metavar="ID", action="append", default=[], help="add this ask item; repeatable")
     parser.add_argument(
-        "--decide", metavar="ID=DECISION", action="append", default=[], type=_decision, help="`later` leaves it alone"
+        "--decide",
+        metavar="ID=DECISION",
+        action="append",
+        default=[],
+        type=_decision,
+        help="decide an item, as in ID=later, ID=fold:FILE or ID=park:REASON; repeatable",
     )
     parser.add_argument("--apply", action="store_true", help="really do it")
+    parser.add_argument(
+        "--commit", action="store_true", help="commit the decided notes and the ledger, and nothing else"
+    )
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     return parser.parse_args(invocation.arguments)
 
 
-def _decision(argument: str) -> tuple[str, str]:
-    item_id, _, decision = argument.partition("=")
+def _decision(argument: str) -> tuple[str, str, str]:
+    item_id, _, choice = argument.partition("=")
+    decision, _, detail = choice.partition(":")
     if not item_id or not decision:
         raise argparse.ArgumentTypeError(f"{argument!r} is not of the form ID=DECISION")
-    return item_id, decision
+    return item_id, decision, detail
+
+
+def _with_arguments(plan: Plan, decisions: Sequence[tuple[str, str, str]]) -> Plan:
+    """`ID=fold:FILE` sets a reviewer's `into`, and `ID=park:TEXT` its `reason`."""
+    added = {item_id: {"into" if name == FOLD else "reason": detail} for item_id, name, detail in decisions if detail}
+    return plan._replace(
+        items=[item._replace(fields=Fields(item.fields, **added.get(item.id, {}))) for item in plan.items]
+    )
 
 
 def _check_repo(plan: Plan, folder: str) -> None:
@@ -95,8 +118,10 @@ def _closing(invocation: Invocation, applied: Applied) -> list[str]:
     lines = []
     if not applied.outcomes:
         lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
+    if outcomes.count(applied.outcomes, FAILED):
+        lines.append("A failed item has been put back, unless its row says otherwise.")
     if outcomes.count(applied.outcomes, SKIPPED):
-        lines.append("Scan again to see the skipped items as they are now.")
+        lines.append("A skipped item is untouched. Scan again to see it as it is now.")
     if outcomes.count(applied.outcomes, WOULD):
         lines.append(f"To do it: {invocation.command('apply', *invocation.arguments, '--apply')}")
     done = [outcome for outcome in applied.outcomes if outcome.status == DONE]

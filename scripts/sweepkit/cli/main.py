@@ -13,6 +13,9 @@ from sweepkit.errors import EXPECTED, SweepkitError, explain
 
 COMMANDS = {
     "worktrees": "find finished worktrees and branches",
+    "scan": "find forgotten notes",
+    "tui": "review a plan in the terminal",
+    "build_page": "review a plan in a browser",
     "apply": "carry out a plan",
     "undo": "list, restore or purge past runs",
 }

@@ -48,7 +48,7 @@ def progress_line() -> Iterator[Progress]:
 
 
 def _fitted(text: str) -> str:
-    room = max(shutil.get_terminal_size().columns - 1, 0)
+    room = (shutil.get_terminal_size().columns or 80) - 1  # a terminal may not know its size
     text = text[:room]
     while display_width(text) > room:
         text = text[:-1]

@@ -38,9 +38,13 @@ class Report(NamedTuple):
     overflow: str = "only in the plan"  # where the rows that do not fit can be found
 
 
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def print_report(report: Report) -> None:
     on_terminal = sys.stdout.isatty()
-    coloured = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    coloured = wants_colour()
     width = shutil.get_terminal_size().columns if on_terminal else 0
 
     def paint(text: str, colour: str) -> str:

@@ -7,10 +7,10 @@ import os
 from typing import Sequence
 
 from sweepkit.cli.invocation import Invocation
+from sweepkit.cli.plans import add_plan_flags, deliver
 from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, print_report, short_path
+from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, short_path
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
-from sweepkit.core.plan_file import to_json, write_plan
 from sweepkit.host.paths import current_directory
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.text import counted, human_size, some_of
@@ -28,12 +28,7 @@ def main(invocation: Invocation) -> int:
     )
     with progress_line() as progress:
         plan = scan(repo, Options(args.offline, tuple(args.keep), tuple(args.include), current), progress)
-    if args.out:
-        write_plan(plan, args.out)
-    if args.json:
-        print(to_json(plan), end="")
-    else:
-        print_report(_report(invocation, plan, args.out))
+    deliver(plan, args, lambda: _report(invocation, plan, args.out))
     return 0
 
 
@@ -47,8 +42,7 @@ def _parse(invocation: Invocation) -> argparse.Namespace:
     parser.add_argument(
         "--include", choices=[DETACHED], action="append", default=[], help="also consider detached worktrees"
     )
-    parser.add_argument("--out", metavar="FILE", help="write the plan here, for apply")
-    parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
+    add_plan_flags(parser)
     return parser.parse_args(invocation.arguments)
 
 

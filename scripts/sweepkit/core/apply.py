@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import runs, trash, undo
 from sweepkit.core.handler import Handler, Setting
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Outcome, file_counter
-from sweepkit.core.plan import Item
-from sweepkit.core.plan_file import to_json
+from sweepkit.core.plan import BLOCKED, Item
+from sweepkit.core.plan_file import digest_of
 from sweepkit.errors import EXPECTED, SweepkitError, UsageError, explain, is_disk_full
 from sweepkit.text import some_of
 
@@ -29,11 +28,12 @@ class ApplyLoop:
         self._setting = setting
         self._handlers = handlers
         self._reversers = reversers
-        self._digest = hashlib.sha256(to_json(setting.plan).encode()).hexdigest()[:16]
+        self._digest = digest_of(setting.plan)
         self._run: Run | None = None
         self._outcomes: dict[str, Outcome] = {}
         self._finished: list[Item] = []
         self._notices: list[str] = []
+        self._manual_steps: list[str] = []
         self._disk_is_full = False
 
     def apply(self, items: Sequence[Item], for_real: bool) -> Applied:
@@ -50,7 +50,7 @@ class ApplyLoop:
                     self._apply_batch(handler, batch, for_real)
         if self._run:
             self._run.note({"event": "end"})
-        advice = self._check_afterwards()
+        advice = self._manual_steps + self._check_afterwards()
         if untried := len(items) - len(self._outcomes):
             notices.append(f"stopped there, with {untried} more left untouched")
         notices += self._notices + runs.interruptions(stored)
@@ -68,6 +68,8 @@ class ApplyLoop:
                 allowed = ", ".join((*handler.decisions, "later"))
                 raise UsageError(f'"{item.decision}" is not a decision for a {item.kind} ({item.id}); use {allowed}')
             handler.label(item)
+        for kind in dict.fromkeys(item.kind for item in items):
+            self._handlers[kind].check([item for item in items if item.kind == kind])
 
     def _recover(self, stored: Sequence[Run], items: Sequence[Item], for_real: bool) -> None:
         """Put back what a crash left half done, so that it is judged whole. The same plan continues its run."""
@@ -76,7 +78,7 @@ class ApplyLoop:
             if not for_real:
                 self._conclude(wanted[entry.item_id], WOULD, f"run {entry.run.id} left it half done; it will be redone")
             elif problem := self._roll_back(entry):
-                self._conclude(wanted[entry.item_id], FAILED, f"it is half done, {problem}")
+                self._conclude(wanted[entry.item_id], FAILED, f"it is half done, and {problem}")
         if for_real and stored and not stored[-1].ended and stored[-1].plan_digest == self._digest:
             self._run = stored[-1]
             for entry in self._run.entries:
@@ -130,14 +132,14 @@ class ApplyLoop:
                 self._conclude(item, DONE)
             else:
                 problem = self._roll_back(begun) if begun else ""
-                self._conclude(item, FAILED, f"{refused[item.id]}; {problem or 'it is still in place'}")
+                self._conclude(item, FAILED, refused[item.id] + (f"; {problem}" if problem else ""))
 
     def _roll_back(self, entry: Entry) -> str:
         """What went wrong, else ""."""
         try:
             undo.restore(entry, self._reversers)
         except EXPECTED as error:
-            return f"and could not be put back ({explain(error)}); undo run {entry.run.id}"
+            return f"it could not be put back ({explain(error)}); undo run {entry.run.id}"
         undo.release([entry])
         return ""
 
@@ -166,12 +168,17 @@ class ApplyLoop:
     def _conclude(self, item: Item, status: str, message: str = "") -> None:
         handler = self._handlers[item.kind]
         actions = () if message else tuple(handler.describe(item))
+        self._manual_steps += [] if message else handler.needs_user(item)
         self._outcomes[item.id] = Outcome(item.id, item.kind, handler.label(item), status, message, actions)
 
 
 def _difference(handler: Handler, shown: Item, fresh: Item) -> str:
     if fresh.verdict != shown.verdict:
-        return f"its verdict is now {fresh.verdict}: {fresh.explanation}"
+        return (
+            fresh.explanation
+            if fresh.verdict == BLOCKED
+            else f"its verdict is now {fresh.verdict}: {fresh.explanation}"
+        )
     if fresh.id != shown.id:
         return "its id does not match it, so the plan was edited"
     for name in (*handler.identity, "doubts"):

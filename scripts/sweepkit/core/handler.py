@@ -24,6 +24,9 @@ class Handler(ABC):
     def label(self, item: Item) -> str:
         """The item's name for people. Raises if the item lacks a field that this kind needs."""
 
+    def check(self, items: Sequence[Item]) -> None:  # noqa: B027
+        """Raise if the run cannot be carried out as asked. Nothing has been changed yet."""
+
     def batches(self, items: Sequence[Item]) -> list[list[Item]]:
         """Called once, before any action. The items of a batch are judged, then acted on, together."""
         return [[item] for item in items]
@@ -43,6 +46,10 @@ class Handler(ABC):
     @abstractmethod
     def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
         """Record each change in its entry, then make it. Returns the ids refused, with why; raising fails them all."""
+
+    def needs_user(self, item: Item) -> list[str]:
+        """The part of acting that only the user can do."""
+        return []
 
     def leftovers(self, items: Sequence[Item]) -> dict[str, str]:
         """After the run: the ids of the finished items that the disk still shows, with what is left."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from typing import Any
 
 from sweepkit.core.plan import VERDICTS, Fields, Item, Plan, Reason
 from sweepkit.errors import SweepkitError, explain
 from sweepkit.host import disk
-from sweepkit.text import decode
+from sweepkit.textfile import decode
 
 SCHEMA_VERSION = 1
 
@@ -16,6 +17,10 @@ SCHEMA_VERSION = 1
 def to_json(plan: Plan) -> str:
     head = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary}
     return json.dumps({**head, **plan.fields, "items": [_item_json(item) for item in plan.items]}, indent=1) + "\n"
+
+
+def digest_of(plan: Plan) -> str:
+    return hashlib.sha256(to_json(plan).encode()).hexdigest()[:16]
 
 
 def _item_json(item: Item) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import hashlib
 import io
 import os
 import stat
-from typing import Iterator, NamedTuple, Sequence
+from typing import Iterable, Iterator, NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.git import Git, GitError, as_lines, rows
@@ -58,7 +58,7 @@ def read_blobs(git: Git, blobs: Sequence[str]) -> Iterator[bytes]:
 
 
 def read_contents(worktree: Worktree) -> Contents:
-    changed, untracked, ignored = _status(worktree.git)
+    changed, untracked, ignored = read_status(worktree.git)
     index = read_index(worktree.git)
     gitlinks = [path for path, entry in index.items() if entry.mode == SUBMODULE]
     submodules = [path for path in gitlinks if os.path.lexists(os.path.join(worktree.path, path, ".git"))]
@@ -83,8 +83,15 @@ def staged_paths(worktree: Worktree) -> list[str]:
     return rows(git("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "-z", "HEAD", "--"), "\0")
 
 
-def _status(git: Git) -> tuple[list[str], list[str], list[str]]:
-    options = ("--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=none", "--no-renames")
+def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str], list[str]]:
+    """Changed, untracked and ignored paths. `each_file` opens untracked folders, and stays out of submodules."""
+    untracked, ignored, submodules = ("all", "matching", "all") if each_file else ("normal", "traditional", "none")
+    options = (
+        f"--untracked-files={untracked}",
+        f"--ignored={ignored}",
+        f"--ignore-submodules={submodules}",
+        "--no-renames",
+    )
     listing = git("-c", "core.untrackedCache=false", "status", "--porcelain", "-z", *options)
     changed: list[str] = []
     by_code: dict[str, list[str]] = {"??": [], "!!": []}
@@ -113,17 +120,23 @@ def _git_mode(mode: int) -> str:
     return SYMLINK if stat.S_ISLNK(mode) else ""
 
 
+def blob_id(content: bytes, like: str) -> str:
+    """In the hash that the id `like` uses."""
+    return _blob_digest(len(content), like, [content])
+
+
 def raw_blob_id(file: str, like: str) -> str:
-    """The id that the file's bytes would have with no filter applied, in the hash that `like` uses."""
-    digest = hashlib.sha1() if len(like) == 40 else hashlib.sha256()
+    """The id that the file's bytes would have with no filter applied."""
     if os.path.islink(file):
-        target = os.fsencode(os.readlink(file))
-        digest.update(b"blob %d\0%s" % (len(target), target))
-    else:
-        with open(file, "rb") as stream:
-            digest.update(b"blob %d\0" % os.fstat(stream.fileno()).st_size)
-            while chunk := stream.read(1 << 20):
-                digest.update(chunk)
+        return blob_id(os.fsencode(os.readlink(file)), like)
+    with open(file, "rb") as stream:
+        return _blob_digest(os.fstat(stream.fileno()).st_size, like, iter(lambda: stream.read(1 << 20), b""))
+
+
+def _blob_digest(size: int, like: str, chunks: Iterable[bytes]) -> str:
+    digest = hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0" % size)
+    for chunk in chunks:
+        digest.update(chunk)
     return digest.hexdigest()
 
 

@@ -58,6 +58,23 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
         raise
 
 
+def rewrite(path: str, data: bytes) -> None:
+    """Replace one of the user's files whole, keeping its mode. A crash leaves at most the one staging file."""
+    staged = os.path.join(os.path.dirname(path), PARTIAL)
+    try:
+        remove(staged)
+        with open(staged, "xb") as file:
+            if os.path.exists(path):
+                os.fchmod(file.fileno(), stat.S_IMODE(os.stat(path).st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(staged, path)
+    except BaseException:
+        remove(staged)
+        raise
+
+
 def sync(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:

@@ -16,6 +16,7 @@ from typing import Callable, Dict, Iterable, Iterator, NamedTuple, Sequence, Tup
 
 from sweepkit.host import git as git_program
 from sweepkit.host import programs
+from sweepkit.host.file_history import blob_sizes
 from sweepkit.host.git import Git, GitError, as_lines, rows
 from sweepkit.host.repo import Repo
 
@@ -82,11 +83,7 @@ class History:
         """None for a blob that this clone does not hold."""
         missing = [blob for blob in set(blobs) if blob not in self._sizes]
         if missing:
-            listing = self._git(
-                "cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=as_lines(missing)
-            )
-            for blob, size in (row.split(" ") for row in rows(listing)):
-                self._sizes[blob] = int(size) if size.isdigit() else None
+            self._sizes.update(dict.fromkeys(missing), **blob_sizes(self._git, missing))
         return self._sizes
 
     def merged_trees(self, pairs: Sequence[Pair], follow_renames: bool = True) -> list[str | None]:

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from sweepkit.host import disk
-from sweepkit.text import decode
+from sweepkit.textfile import decode
 
 _LARGEST = 10_000_000
 

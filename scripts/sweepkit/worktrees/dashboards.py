@@ -11,7 +11,7 @@ from sweepkit.host import disk
 from sweepkit.host.paths import is_within
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.table import ProcessTable
-from sweepkit.text import decode
+from sweepkit.textfile import decode
 
 _FOLDER = ".context"
 _RECEIPT = "-dashboard.runtime.json"

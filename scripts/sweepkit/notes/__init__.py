@@ -1,0 +1,1 @@
+"""Forgotten notes: finding them, and deleting, folding, parking or keeping them."""

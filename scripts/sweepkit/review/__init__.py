@@ -1,0 +1,1 @@
+"""Reviewing a plan: in the terminal, or on a page. Only note_cards.py knows about a particular kind."""

@@ -1,0 +1,107 @@
+"use strict";
+
+// The verdicts so far. They are kept in the browser's storage, so that a reload loses nothing.
+class Review {
+  constructor(data) {
+    this.data = data;
+    this.cards = data.cards;
+    this.storageKey = `sweepkit:${data.digest}`;
+    const saved = stored(this.storageKey) || {};
+    this.drafts = new Map(saved.drafts); // id -> {decision, into, reason}; each is optional
+    this.history = saved.history || []; // for each step, the [id, earlier decision] pairs
+    this.sent = new Map(); // only the server can say what it holds
+  }
+
+  verdict(card) {
+    return { decision: "", into: card.destinations[0] || "", reason: "", ...(this.sent.get(card.id) || this.drafts.get(card.id)) };
+  }
+
+  state(card) {
+    if (this.sent.has(card.id)) return "sent";
+    return this.drafts.get(card.id)?.decision ? "ready" : "open";
+  }
+
+  inState(state) {
+    return this.cards.filter((card) => this.state(card) === state);
+  }
+
+  amend(card, change) {
+    this.drafts.set(card.id, { ...this.drafts.get(card.id), ...change });
+    this.save();
+  }
+
+  // Takes [card, decision] pairs, which undo then takes back together.
+  decide(pairs) {
+    this.history.push(pairs.map(([card]) => [card.id, this.verdict(card).decision]));
+    for (const [card, decision] of pairs) this.drafts.set(card.id, { ...this.drafts.get(card.id), decision });
+    this.save();
+  }
+
+  get canUndo() {
+    return this.history.some((step) => step.some(([id]) => !this.sent.has(id)));
+  }
+
+  // Returns the first card that changed, if any did.
+  undo() {
+    while (this.history.length) {
+      const step = this.history.pop().filter(([id]) => !this.sent.has(id));
+      for (const [id, decision] of step) this.drafts.set(id, { ...this.drafts.get(id), decision });
+      this.save();
+      if (step.length) return this.cards.find((card) => card.id === step[0][0]);
+    }
+    return undefined;
+  }
+
+  // Without a batch, this only asks what the server holds. Throws a TypeError if nothing listens.
+  async exchange(route, batch) {
+    const response = await fetch(route, batch && { method: "POST", body: JSON.stringify(batch) });
+    const answer = await response.json();
+    if (!response.ok) throw new Error(answer.error);
+    this.sent = new Map(Object.entries(answer.sent));
+    for (const [id, verdict] of this.sent) this.drafts.set(id, verdict);
+    this.save();
+  }
+
+  batch() {
+    return Object.fromEntries(this.inState("ready").map((card) => [card.id, this.verdict(card)]));
+  }
+
+  // What the server would have written: the plan, with only the decided items.
+  verdictsFile() {
+    const items = this.cards.flatMap((card, index) => {
+      const { decision, into, reason } = this.verdict(card);
+      const choice = choiceOf(card, decision);
+      if (!choice) return [];
+      const added = { ...(choice.takes_destination && { into }), ...(choice.takes_reason && reason && { reason }) };
+      return [{ ...this.data.plan.items[index], ...added, decision }];
+    });
+    const count = (verdict) => items.filter((item) => item.verdict === verdict).length;
+    const summary = Object.fromEntries(Object.keys(this.data.plan.summary).map((name) => [name, count(name)]));
+    return JSON.stringify({ ...this.data.plan, summary, items }, null, 1);
+  }
+
+  save() {
+    store(this.storageKey, { drafts: [...this.drafts], history: this.history.slice(-200) });
+  }
+}
+
+function choiceOf(card, decision) {
+  return card.choices.find((choice) => choice.decision === decision);
+}
+
+// Storage may be full or forbidden. The page then works without it.
+function stored(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+function store(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    document.getElementById("notice").textContent = "This browser will not keep your verdicts over a reload.";
+  }
+}

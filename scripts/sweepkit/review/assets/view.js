@@ -1,0 +1,149 @@
+const $ = (id) => document.getElementById(id);
+
+function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function splitPath(path) {
+  const cut = path.lastIndexOf("/", path.length - 2) + 1;
+  return [path.slice(0, cut), path.slice(cut)];
+}
+
+// Draws a review. Rows are made once, and touched only when they change, which keeps a long queue quick.
+class View {
+  constructor(review, actions) {
+    this.review = review;
+    this.actions = actions;
+    this.rows = new Map(review.cards.map((card) => [card, this.makeRow(card)]));
+    this.shownSheet = null;
+    $("queue").append(...this.rows.values());
+    $("title").textContent = review.data.title;
+    $("place").textContent = review.data.place;
+    document.title = `${review.data.title} · ${splitPath(review.data.place)[1]}`;
+    const choices = review.cards[0]?.choices || [];
+    $("choice-keys").append(...choices.flatMap((choice) => [element("kbd", {}, choice.key), " "]));
+    $("choice-names").textContent = choices.map((choice) => choice.label).join(", ");
+  }
+
+  makeRow(card) {
+    const [folder, name] = splitPath(card.title);
+    const row = element(
+      "div",
+      { className: "row", title: card.title, onclick: () => this.actions.select(card) },
+      element("span", { className: "name" }, name),
+      element("span", { className: "folder" }, [card.aside, folder].filter(Boolean).join(" · ") || "./"),
+      element("span", { className: "verdict" }),
+    );
+    row.setAttribute("role", "option");
+    return row;
+  }
+
+  draw({ visible, card, sheetIndex, view, served, finished }) {
+    const shown = new Set(visible);
+    for (const [each, row] of this.rows) this.drawRow(row, each, shown.has(each), each === card);
+    this.rows.get(card)?.scrollIntoView({ block: "nearest" });
+    this.drawTotals(view, served, finished, visible);
+    $("card").hidden = !card || finished;
+    $("nothing").hidden = !$("card").hidden;
+    if ($("card").hidden) this.drawNothing(served, finished);
+    else this.drawCard(card, sheetIndex);
+  }
+
+  drawRow(row, card, isShown, isSelected) {
+    const state = this.review.state(card);
+    const decision = state === "open" ? "" : this.review.verdict(card).decision;
+    const look = `${state} ${decision} ${isShown} ${isSelected}`;
+    if (row.look === look) return;
+    Object.assign(row, { look, hidden: !isShown, className: `row ${state}` });
+    row.setAttribute("aria-selected", isSelected);
+    const badge = row.lastChild;
+    badge.textContent = decision ? (state === "sent" ? "✓ " : "") + choiceOf(card, decision).label : card.score;
+    badge.title = decision ? "" : "Score";
+    if (decision) badge.dataset.decision = decision;
+    else delete badge.dataset.decision;
+  }
+
+  drawTotals(view, served, finished, visible) {
+    const counts = { open: 0, ready: 0, sent: 0, all: this.review.cards.length };
+    for (const card of this.review.cards) counts[this.review.state(card)] += 1;
+    for (const button of $("views").children) {
+      button.setAttribute("aria-pressed", button.dataset.view === view);
+      button.lastChild.textContent = counts[button.dataset.view];
+    }
+    $("tally").textContent = `${counts.sent} sent · ${counts.ready} ready to send · ${counts.open} to judge`;
+    Object.assign($("progress"), { max: counts.all || 1, value: counts.all - counts.open });
+    $("send").firstChild.textContent = served ? "Send" : "Download";
+    $("send").disabled = finished || !counts.ready;
+    $("finish").textContent = served ? "Finish & apply" : "Finish & download";
+    $("finish").disabled = finished;
+    $("undo").disabled = finished || !this.review.canUndo;
+    $("accept-all").disabled = finished || !visible.some((card) => this.review.state(card) === "open");
+  }
+
+  drawNothing(served, finished) {
+    const [heading, text] = $("nothing").children;
+    const allJudged = this.review.cards.length && !this.review.inState("open").length;
+    let words = ["Nothing here", this.review.cards.length ? "No row matches this view and filter." : "The plan has no rows."];
+    if (allJudged) words = ["Every row has a verdict", `Look them over under Ready, or finish to ${served ? "hand them back" : "download them"}.`];
+    if (finished) words = ["Handed back", "Go back to the terminal, or to your agent. Nothing changes until the verdicts are applied there."];
+    [heading.textContent, text.textContent] = words;
+  }
+
+  drawCard(card, sheetIndex) {
+    const sheet = card.sheets[sheetIndex];
+    if (sheet !== this.shownSheet) {
+      this.shownSheet = sheet;
+      const [folder, name] = splitPath(card.title);
+      $("name").replaceChildren(element("span", {}, folder), name, element("span", {}, card.aside && `  ·  ${card.aside}`));
+      $("tags").replaceChildren(...sheet.tags.map((tag) => element("li", {}, tag)));
+      $("reasons").textContent = card.reasons.length ? `Why it is here: ${card.reasons.join("; ")}.` : "";
+      $("sheet").innerHTML = sheet.html; // the renderer has escaped all of the note's own text
+      $("reading").scrollTop = 0;
+      this.drawStrip(card, sheetIndex);
+    }
+    this.drawVerdict(card);
+  }
+
+  drawStrip(card, sheetIndex) {
+    const buttons = card.sheets.map((sheet, index) => {
+      const name = sheet.name.startsWith(card.title) ? sheet.name.slice(card.title.length) : sheet.name;
+      const button = element("button", { onclick: () => this.actions.showSheet(index) }, name);
+      button.setAttribute("aria-pressed", index === sheetIndex);
+      return button;
+    });
+    $("strip").hidden = buttons.length < 2;
+    $("strip").replaceChildren(...buttons);
+    buttons[sheetIndex].scrollIntoView({ block: "nearest", inline: "center" });
+  }
+
+  drawVerdict(card) {
+    const verdict = this.review.verdict(card);
+    const isLocked = this.review.state(card) === "sent";
+    const chosen = choiceOf(card, verdict.decision);
+    $("choices").replaceChildren(...card.choices.map((choice) => this.makeChoice(card, choice, chosen, isLocked)));
+    $("call").dataset.decision = verdict.decision;
+    const effect = isLocked ? "Sent, and locked." : chosen?.effect;
+    $("call").replaceChildren(...(chosen ? [element("b", {}, chosen.label), " ", effect] : ["— undecided —"]));
+    $("suggestion").textContent = `suggested ${choiceOf(card, card.suggestion)?.label} — ${card.why}`;
+    $("into-field").hidden = !card.choices.some((choice) => choice.takes_destination && !choice.refusal);
+    $("into").replaceChildren(...card.destinations.map((value) => element("option", { value }, value)));
+    $("reason-field").hidden = !card.choices.some((choice) => choice.takes_reason);
+    Object.assign($("into"), { value: verdict.into, disabled: isLocked });
+    Object.assign($("reason"), { value: verdict.reason, disabled: isLocked });
+  }
+
+  makeChoice(card, choice, chosen, isLocked) {
+    const properties = {
+      className: choice.decision === card.suggestion ? "suggested" : "",
+      title: choice.refusal || choice.effect,
+      disabled: isLocked || Boolean(choice.refusal),
+      onclick: () => this.actions.decide(choice.decision),
+    };
+    const button = element("button", properties, `${choice.label} `, element("kbd", {}, choice.key));
+    button.dataset.decision = choice.decision;
+    button.setAttribute("aria-pressed", choice === chosen);
+    return button;
+  }
+}

@@ -1,0 +1,32 @@
+"""Opening a plan for review. A kind becomes reviewable by adding its card here."""
+
+from __future__ import annotations
+
+import os
+
+from sweepkit.core.plan_file import read_plan
+from sweepkit.errors import SweepkitError, UsageError
+from sweepkit.notes import scan as notes
+from sweepkit.review.cards import Deck
+from sweepkit.review.note_cards import note_card
+
+_CARDS = {notes.KIND: note_card}
+
+
+def open_deck(path: str, *outputs: str) -> Deck:
+    files = [os.path.realpath(file) for file in (path, *outputs)]
+    if len(set(files)) < len(files):
+        raise UsageError("the plan and each output must be different files")
+    for output in outputs:  # found out now, not after the user has decided everything
+        if os.path.isdir(output) or not os.access(os.path.dirname(os.path.realpath(output)), os.W_OK):
+            raise SweepkitError(f"cannot write {output}; name a file in a folder that exists and is writable")
+    plan = read_plan(path)
+    if unknown := sorted({item.kind for item in plan.items} - _CARDS.keys()):
+        raise SweepkitError(
+            f"{unknown[0]} items cannot be reviewed here; give the plan to apply, with --only or --also"
+        )
+    try:
+        cards = [_CARDS[item.kind](plan, item) for item in plan.items]
+    except (LookupError, TypeError, ValueError) as error:
+        raise SweepkitError(f"{path} is not a scan's plan, or is damaged ({error!r}); scan again") from None
+    return Deck(plan, plan.tool.replace("-", " ").capitalize(), str(plan.fields.get("checkout", "")), cards)
