@@ -21,21 +21,11 @@ def tree(project):
     return path
 
 
-def moments(run):
-    """Yields each run in which the fault struck."""
-    for moment in range(1, 150):
-        ran = run(moment)
-        if not ran.err.startswith("fault"):
-            assert ran.code == 0 and moment > 10
-            return
-        yield ran
-    pytest.fail("the changes never end")
-
-
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("fault", ["crash", "full", "interrupt"])
 def test_undo_restores_what_a_broken_apply_did(project, tree, fault):
     before, plan = project.state(), project.scan("--offline")
-    for ran in moments(lambda moment: plan.apply(prefix=faults.prefix(fault, moment), expect=None)):
+    for ran in faults.moments(lambda moment: plan.apply(prefix=faults.prefix(fault, moment), expect=None)):
         if fault == "interrupt":
             assert ran.code == 130
         if fault == "full" and ran.code:
@@ -45,16 +35,18 @@ def test_undo_restores_what_a_broken_apply_did(project, tree, fault):
         assert project.state() == before
 
 
+@pytest.mark.exhaustive
 def test_a_second_apply_finishes_the_rest_and_one_undo_reverses_both(project, tree):
     project.landed_branch("other")
     before, plan = project.state(), project.scan("--offline")
-    for _ in moments(lambda moment: plan.apply(prefix=faults.prefix("crash", moment), expect=None)):
+    for _ in faults.moments(lambda moment: plan.apply(prefix=faults.prefix("crash", moment), expect=None)):
         plan.apply()
         assert project.branches() == ["main"] and not tree.exists()
         undo()
         assert project.state() == before
 
 
+@pytest.mark.exhaustive
 def test_a_second_undo_finishes_the_rest(project, tree):
     before, plan = project.state(), project.scan("--offline")
 
@@ -62,7 +54,7 @@ def test_a_second_undo_finishes_the_rest(project, tree):
         plan.apply()
         return undo(prefix=faults.prefix("crash", moment), expect=None)
 
-    for _ in moments(apply_then_undo):
+    for _ in faults.moments(apply_then_undo):
         undo()
         assert os.listdir(project.root / ".git/worktrees") == ["fix"]
         assert project.state() == before
@@ -72,7 +64,7 @@ def test_a_crash_around_a_remote_deletion(project):
     project.landed_branch("fix", push=True)
     before, plan = project.state(), project.scan()
     also = ("--also", plan.find("fix", "remote-branch")["id"])
-    for _ in moments(lambda moment: plan.apply(*also, prefix=faults.prefix("crash", moment), expect=None)):
+    for _ in faults.moments(lambda moment: plan.apply(*also, prefix=faults.prefix("crash", moment), expect=None)):
         undo()
         assert project.state() == before
 

@@ -7,11 +7,22 @@ import sys
 
 CRASHED = 99
 _FILE_EVENTS = {"os.rename", "os.remove", "os.rmdir"}
-_GIT_WRITES = {"update-ref", "remove", "unlock", "push", "--remove-section", "--add"}
+_GIT_WRITES = {"update-ref", "remove", "unlock", "push", "--remove-section", "--add", "update-index", "commit"}
 
 
 def prefix(fault, moment):
     return [sys.executable, __file__, fault, str(moment)]
+
+
+def moments(run):
+    """Calls `run` with each moment in turn, and yields each result in which the fault struck."""
+    for moment in range(1, 150):
+        ran = run(moment)
+        if not ran.err.startswith("fault"):
+            assert ran.code == 0 and moment > 10
+            return
+        yield ran
+    raise AssertionError("the changes never end")
 
 
 def _is_change(event, details):

@@ -29,8 +29,9 @@ _TOOL_FOLDER = re.compile(
 )
 _DATA_WORDS = {
     *(word + ending for word in ("fixture", "template", "example", "benchmark", "snapshot") for ending in ("", "s")),
-    *("testdata", "golden", "samples", "corpus"),
+    *("testdata", "golden", "samples", "corpus", "prompts"),
 }
+_TEMPLATE_NAME = re.compile(r"^template|templates?$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:(?:tests?|__tests__)/[^/]+|test[_-](?:cases|data|files))/")
 _PUBLISHED_FOLDERS = {
     *("rfc", "rfcs", "adr", "adrs", "decisions", "decision-records", "peps", "keps", "posts", "_posts", "_drafts"),
@@ -92,11 +93,12 @@ def is_other_peoples(path: str) -> bool:
 
 
 def declares_role(path: str, document: Document) -> bool:
-    """By its front matter: a site's page, or an agent's command."""
+    """By its front matter: a site's page, or an agent's command or prompt."""
     fields = document.fields.keys()
     if places.in_scratch(path) or places.collection(path):
         return not fields.isdisjoint({"layout", "permalink"})
-    return not fields.isdisjoint(_PAGE_FIELDS | _INSTRUCTION_FIELDS) or fields >= {"name", "description"}
+    is_described = "description" in fields and ("name" in fields or not _CONFIGURATION.isdisjoint(path.split("/")))
+    return is_described or not fields.isdisjoint(_PAGE_FIELDS | _INSTRUCTION_FIELDS)
 
 
 def _folders_above(path: str) -> Iterator[str]:
@@ -113,6 +115,6 @@ def _is_data_or_record(path: str, whole_names: bool = False) -> bool:
     *folders, name = path.split("/")
     lowered = {folder.lower() for folder in folders}
     folder_words = lowered if whole_names else {word for folder in folders for word in places.words(folder)}
-    is_template = "template" in places.words(places.stem(name))[-1:] or places.stem(name).lower().startswith("template")
+    is_template = bool(_TEMPLATE_NAME.search(places.stem(name).lower()))
     is_data = not _DATA_WORDS.isdisjoint(folder_words) or bool(_TEST_FOLDER.search(path.lower()))
     return is_template or is_data or not _PUBLISHED_FOLDERS.isdisjoint(lowered)

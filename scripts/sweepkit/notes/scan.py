@@ -14,7 +14,7 @@ from sweepkit.notes.looseness import Signal, Standing, signals
 from sweepkit.notes.model import Note, Options
 from sweepkit.notes.suggest import suggest
 from sweepkit.notes.survey import Survey
-from sweepkit.text import some_of
+from sweepkit.text import counted, some_of
 
 TOOL = "loose-ends"
 KIND = "note"
@@ -75,8 +75,11 @@ def _rows(listed: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
 def note_item(survey: Survey, folder: str, row: Sequence[Standing]) -> Item:
     row = sorted(row, key=lambda standing: standing.note.path)
     notes, first = [standing.note for standing in row], row[0].note.found
-    strongest, suggestion = max(map(signals, row), key=_score), suggest(row)
+    loosest = max(row, key=lambda standing: _score(signals(standing)))
+    strongest, suggestion = signals(loosest), suggest(row)
     reasons = [Reason(signal.code, signal.text) for signal in strongest]
+    if folder:
+        reasons.insert(0, Reason("run", f"the run is scored by {os.path.relpath(loosest.note.path, folder)}"))
     vouchers = sorted({path for note in notes for path in note.cited_by})
     if vouchers:
         reasons.insert(0, Reason("filed", f"{some_of(vouchers)} points at it"))
@@ -89,7 +92,7 @@ def note_item(survey: Survey, folder: str, row: Sequence[Standing]) -> Item:
         rule=suggestion.rule,
         suggested_into=suggestion.into or (survey.destinations or [NEW_LIST])[0],
         folder=folder,
-        contents=", ".join(f"{count} {kind}" for kind, count in kinds.most_common()),
+        contents=", ".join(counted(count, kind) for kind, count in kinds.most_common()),
         checkout=first.checkout,
         branches=list(first.branches),
         repo=survey.repo.root,

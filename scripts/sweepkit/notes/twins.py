@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import AbstractSet, Sequence
 
+from sweepkit.notes import places
 from sweepkit.notes.model import COMMITTED, Note
 
 _SHARED_HEADINGS = 0.55
@@ -30,6 +32,8 @@ def pair_twins(notes: Sequence[Note]) -> None:
         return set(zip(words, words[1:]))
 
     def alike(first: Note, second: Note) -> bool:
+        if _in_different_runs(first, second):
+            return False
         ours, theirs = ({heading.text.lower() for heading in note.document.headings} for note in (first, second))
         if (ours or theirs) and _overlap(ours, theirs) < _SHARED_HEADINGS:
             return False
@@ -45,6 +49,12 @@ def pair_twins(notes: Sequence[Note]) -> None:
         for *_, line in clues:
             if len(keepers[line]) < _RIVALS_A_CLUE:
                 keepers[line].append(note)
+
+
+def _in_different_runs(first: Note, second: Note) -> bool:
+    """Each run is its own record, however much it repeats another. Archiving one may put a date before its name."""
+    shorter, longer = sorted((os.path.basename(places.run_folder(note.path)) for note in (first, second)), key=len)
+    return not longer.endswith(shorter)
 
 
 def _overlap(first: AbstractSet[object], second: AbstractSet[object]) -> float:

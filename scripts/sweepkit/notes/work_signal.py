@@ -34,6 +34,7 @@ _MANUAL_WORDS = {
     *("faq", "howto", "how", "manual", "quickstart", "quick", "started", "conventions", "policy", "runbook"),
     *("playbook", "troubleshooting", "usage", "glossary", "standards", "process", "procedure", "onboarding"),
     *("architecture", "overview", "testing", "tests", "deployment", "readme", "instructions", "releasing"),
+    "documentation",
 }
 _MANUAL_HEADING = re.compile(
     r"(?i)[\W\d_]*(?:install(?:ation|ing)?|usage|prerequisites|quick ?start|getting started|troubleshooting|faq"

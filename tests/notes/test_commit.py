@@ -1,0 +1,80 @@
+"""`--commit`, and faults while notes are settled."""
+
+import pytest
+
+from support import faults
+from support.commands import undo
+from support.notes import Notes, committed, note
+from support.project import write
+
+VERDICTS = {"a-plan.md": "delete", "b-plan.md": "fold", "c-plan.md": "park"}
+
+
+@pytest.fixture
+def notes(project):
+    committed(project.root, {"TODO.md": "# To do\n", **{path: note(path[0]) for path in VERDICTS}})
+    return Notes.scan(project.root)
+
+
+def test_the_commit_holds_the_decided_files_and_the_ledger_alone(project, notes):
+    write(project.root, {"app.txt": "staged\n", "TODO.md": "# To do\n\n- [ ] private\n"})
+    project.git("add", "app.txt")
+    before = project.state()
+    notes.settle(VERDICTS, "--commit")
+    changed = project.git("show", "--format=", "--name-only").split()
+    assert changed == [".loose-ends/ledger.json", "TODO.md", *VERDICTS]
+    assert project.git("log", "-1", "--format=%s") == "Settle loose notes: 1 deleted, 1 folded, 1 parked"
+    assert "private" not in project.git("show") and "private" in (project.root / "TODO.md").read_text()
+    assert project.git("status", "--porcelain").split("\n") == [" M TODO.md", "M  app.txt"]
+    undo()
+    assert project.state() == before
+
+
+def test_a_note_that_was_never_committed_is_not_committed_by_parking_it(project):
+    write(project.root, {"new-plan.md": note("new"), "notes/secret-plan.md": note("secret")})
+    Notes.scan(project.root).settle({"new-plan.md": "park", "notes/secret-plan.md": "park"}, "--commit")
+    assert project.git("show", "--format=", "--name-only") == ".loose-ends/ledger.json"
+
+
+def test_a_rejected_commit_loses_nothing(project, notes):
+    write(project.root, {".git/hooks/pre-commit": "#!/bin/sh\necho not today >&2\nexit 1\n"})
+    (project.root / ".git/hooks/pre-commit").chmod(0o755)
+    before = project.state()
+    ran = notes.settle(VERDICTS, "--commit", expect=1)
+    assert "not today" in ran.out and ran.summary["done"] == 3 and project.state()["refs"] == before["refs"]
+    undo()
+    assert project.state() == before
+
+
+def test_undo_leaves_a_pushed_commit_and_still_brings_the_notes_back(project, notes):
+    notes.settle(VERDICTS, "--commit")
+    tip = project.publish()
+    assert "pushed" in undo(expect=1).out and project.git("rev-parse", "HEAD") == tip
+    assert all((project.root / path).read_text() == note(path[0]) for path in VERDICTS)
+
+
+def test_no_commit_is_made_in_the_middle_of_a_merge(project, notes):
+    project.branch("other")
+    project.git("merge", "-q", "--no-ff", "--no-commit", "other")
+    assert notes.settle(VERDICTS, "--commit", expect=1).refused("merge is under way")
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("fault", ["crash", "full"])
+def test_undo_restores_what_a_broken_apply_did(project, notes, fault):
+    before = project.state()
+    for _ in faults.moments(lambda n: notes.settle(VERDICTS, "--commit", prefix=faults.prefix(fault, n), expect=None)):
+        undo()
+        assert project.state() == before
+
+
+@pytest.mark.exhaustive
+def test_a_second_apply_finishes_the_rest_in_one_commit(project, notes):
+    verdicts, before = {"b-plan.md": "fold"}, project.state()
+    start = project.git("rev-parse", "HEAD")
+    for _ in faults.moments(lambda n: notes.settle(verdicts, "--commit", prefix=faults.prefix("crash", n), expect=None)):
+        notes.settle(verdicts, "--commit")
+        assert project.git("rev-parse", "HEAD^") == start and not project.git("status", "--porcelain")
+        assert project.git("show", "HEAD:TODO.md").count("b step 0") == 1
+        undo()
+        assert project.state() == before
