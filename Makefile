@@ -10,7 +10,8 @@ ISOLATED := $(shell for user in '' --map-current-user; do \
 
 # The shell stays as pid 1 of the namespace, to reap orphans.
 test: $(VENV)/ready
-	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(ISOLATED) sh -c '$(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS); exit $$?'
+	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(ISOLATED) sh -c '"$$@"; exit $$?' sh \
+		$(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
 
 lint: $(LINT)/ready
 	$(LINT)/bin/ruff check .

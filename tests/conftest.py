@@ -1,6 +1,7 @@
 """Every test runs with its own HOME and TMPDIR, and with no setting of the machine's."""
 
 import os
+import signal
 import tempfile
 
 import pytest
@@ -8,6 +9,9 @@ import pytest
 from support.processes import Processes
 from support.project import Project
 from support.tools import need
+
+# A shell starts background jobs with SIGINT ignored, and children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _INHERITED = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "COVERAGE_PROCESS_START", "SWEEPKIT_TEST_TOOLS")
 _GIT_CONFIG = """\

@@ -7,10 +7,12 @@ import sys
 import pytest
 
 from support.bundle import offline, run
+from support.notes import OPEN
 from support.project import write
+from support.terminal import Pty
 from support.tools import ROOT, need, shim
 
-FOLLOWED = {"meta-cleanup-worktrees"}
+FOLLOWED = {"loose-ends", "meta-cleanup-worktrees"}
 
 
 def commands_in(path):
@@ -20,6 +22,27 @@ def commands_in(path):
 
 def filled(command, values):
     return re.sub(r"<([a-z-]+)>", lambda match: str(values[match[1]]), command)
+
+
+class Skill:
+    """Its first command makes the folder for plans, and has been run."""
+
+    def __init__(self, folder, cwd):
+        self._folder, self._cwd, self.values = folder, cwd, {}
+        make_folder, *self.commands = commands_in(folder / "SKILL.md")
+        self.values["dir"] = self.follow(make_folder).strip()
+
+    def line(self, command):
+        return filled(command.replace("${CLAUDE_SKILL_DIR}", str(self._folder)), self.values)
+
+    def follow(self, command):
+        return run("sh", "-c", self.line(command), cwd=self._cwd)
+
+
+@pytest.fixture
+def install(bundle, home):
+    run("sh", bundle / "install.sh")
+    return lambda name, cwd: Skill(home / ".claude/skills/sk/skills" / name, cwd)
 
 
 @pytest.fixture
@@ -42,21 +65,13 @@ def test_a_skill_has_nothing_that_claude_code_would_rewrite(skill):
     assert not any("|" in command for command in commands_in(path))
 
 
-def test_the_worktree_skill_from_an_installed_copy(bundle, mess, home):
-    run("sh", bundle / "install.sh")
-    skill = home / ".claude/skills/sk/skills/meta-cleanup-worktrees"
+def test_the_worktree_skill(install, mess):
     before, found = mess.state(), mess.scan()
-    values = {
-        "name": "precious",
-        "id": found.find("done")["id"],
-        "ask-id": found.find("leftover", "remote-branch")["id"],
-    }
-
-    def follow(command):
-        return run("sh", "-c", filled(command.replace("${CLAUDE_SKILL_DIR}", str(skill)), values), cwd=mess.root)
-
-    make_folder, scan, scan_keeping, apply_all, apply_some, undo, list_runs = commands_in(skill / "SKILL.md")
-    values["dir"] = follow(make_folder).strip()
+    skill = install("meta-cleanup-worktrees", mess.root)
+    follow, values = skill.follow, skill.values
+    values.update({"name": "precious", "id": found.find("done")["id"]})
+    values["ask-id"] = found.find("leftover", "remote-branch")["id"]
+    scan, scan_keeping, apply_all, apply_some, undo, list_runs = skill.commands
     assert "safe=3" in follow(scan) and "safe=2" in follow(scan_keeping)
     for apply, branches in ((apply_all, "dirty main precious"), (apply_some, "dirty leftover main precious")):
         values["run"] = follow(apply).split("run=")[-1].strip()
@@ -64,6 +79,23 @@ def test_the_worktree_skill_from_an_installed_copy(bundle, mess, home):
         follow(undo)
         assert mess.state() == before
     assert values["run"] in follow(list_runs)
+
+
+def test_the_loose_ends_skill(install, project, processes):
+    write(project.root, {"plan.md": OPEN})
+    before, skill = project.state(), install("loose-ends", project.root)
+    scan, serve, review, check, decide, apply, undo = skill.commands
+    skill.values.update(id=re.search(r"(\w+) +15 +fold", skill.follow(scan))[1], verdict="park")
+    assert "http://127.0.0.1:" in processes.start("sh", "-c", f"exec {skill.line(serve)}", cwd=project.root).greeting
+    with Pty("sh", "-c", skill.line(review)) as terminal:
+        terminal.shows("decided")
+        terminal.press("\rw")
+        assert terminal.exit_code() == 0
+    assert "to TODO.md" in skill.follow(check) and "Parked banner" in skill.follow(decide)
+    skill.values["run"] = skill.follow(apply).split("run=")[-1].strip()
+    assert "- [ ] second" in project.git("show", "HEAD:TODO.md")
+    skill.follow(undo)
+    assert project.state() == before
 
 
 def test_the_readme(bundle, mess, home, monkeypatch):

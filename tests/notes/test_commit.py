@@ -72,7 +72,9 @@ def test_undo_restores_what_a_broken_apply_did(project, notes, fault):
 def test_a_second_apply_finishes_the_rest_in_one_commit(project, notes):
     verdicts, before = {"b-plan.md": "fold"}, project.state()
     start = project.git("rev-parse", "HEAD")
-    for _ in faults.moments(lambda n: notes.settle(verdicts, "--commit", prefix=faults.prefix("crash", n), expect=None)):
+    for _ in faults.moments(
+        lambda n: notes.settle(verdicts, "--commit", prefix=faults.prefix("crash", n), expect=None)
+    ):
         notes.settle(verdicts, "--commit")
         assert project.git("rev-parse", "HEAD^") == start and not project.git("status", "--porcelain")
         assert project.git("show", "HEAD:TODO.md").count("b step 0") == 1

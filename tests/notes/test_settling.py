@@ -102,7 +102,15 @@ def test_folds_that_are_refused(repo, home):
     git(repo.root, "init", "-q", "nested")
     before, notes = files_in(home / "code"), Notes.scan(repo.root)
     assert "nothing to fold" in notes.settle({"handoff.md": "fold"}, expect=1).out
-    for into in ("../TODO.md", f"{home}/TODO.md", "link/TODO.md", ".git/TODO.md", "nested/TODO.md", "app.txt", "plan.md"):
+    for into in (
+        "../TODO.md",
+        f"{home}/TODO.md",
+        "link/TODO.md",
+        ".git/TODO.md",
+        "nested/TODO.md",
+        "app.txt",
+        "plan.md",
+    ):
         assert f"the destination {into}" in notes.settle({"plan.md": f"fold:{into}"}, expect=1).out
     assert files_in(home / "code") == before and not (home / "TODO.md").exists()
     notes.settle({"plan.md": "fold:other-plan.md", "other-plan.md": "delete"}, expect=1)

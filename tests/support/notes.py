@@ -44,7 +44,9 @@ class Notes(PlanFile):
         return [reason["code"] for reason in self.row(path)["reasons"]]
 
     def decide(self, verdicts, *arguments, **options):
-        named = [word for path, verdict in verdicts.items() for word in ("--decide", f"{self.row(path)['id']}={verdict}")]
+        named = [
+            word for path, verdict in verdicts.items() for word in ("--decide", f"{self.row(path)['id']}={verdict}")
+        ]
         return sweepkit("apply", "--plan", self.path, *named, *arguments, **options)
 
     def settle(self, verdicts, *arguments, **options):

@@ -27,8 +27,15 @@ _NAMES = {
         for lead in "[O"
         for code, name in zip("ABCDHF", ("up", "down", "right", "left", "home", "end"))
     },
-    "\033[5~": "page-up", "\033[6~": "page-down", "\033[1~": "home", "\033[4~": "end",
-    "\r": "enter", "\n": "enter", "\x7f": "backspace", "\b": "backspace", "\033": "escape",
+    "\033[5~": "page-up",
+    "\033[6~": "page-down",
+    "\033[1~": "home",
+    "\033[4~": "end",
+    "\r": "enter",
+    "\n": "enter",
+    "\x7f": "backspace",
+    "\b": "backspace",
+    "\033": "escape",
 }
 _PASTE = "\033[200~"
 _SEQUENCE_SECONDS = 0.05

@@ -1,0 +1,48 @@
+"""What the benchmarks share: a throwaway HOME, and timing a command."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+
+
+@contextmanager
+def sealed():
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, path = Path(folder).resolve(), os.environ["PATH"]
+        (scratch / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=str(scratch), TMPDIR=str(scratch))
+        yield scratch
+
+
+def script(name, *arguments):
+    return [sys.executable, SCRIPTS / f"{name}.py", *arguments]
+
+
+def git(cwd, *arguments, stdin=""):
+    return subprocess.run(
+        ["git", *arguments], cwd=cwd, input=stdin, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def measure(command, cwd):
+    """Seconds, and the peak megabytes of the largest process."""
+    started = time.monotonic()
+    child = subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    return time.monotonic() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def repeat(command, cwd, runs=5):
+    """The median seconds, and the highest peak."""
+    times, peaks = zip(*(measure(command, cwd) for _ in range(runs)))
+    return statistics.median(times), max(peaks)
