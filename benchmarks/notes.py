@@ -33,7 +33,10 @@ def main():
     with sealed() as scratch:
         scan = script("scan", "--out", scratch / "plan.json")
         if args.repo:
-            (seconds, peak), grep = repeat(scan, args.repo), repeat(["git", "grep", "-I", "-F", ".md", "HEAD"], args.repo)[0]
+            (seconds, peak), grep = (
+                repeat(scan, args.repo),
+                repeat(["git", "grep", "-I", "-F", ".md", "HEAD"], args.repo)[0],
+            )
             print(f"scan {seconds:.2f} s, {peak:.0f} MB; git grep {grep:.2f} s; ratio {seconds / grep:.1f}")
         for name, sizes in (("notes", ((500, 0), (5000, 0))), ("branches", ((100, 200), (100, 2000)))):
             small, large = (repeat(scan, build(scratch / f"{name}{sum(size)}", *size), 3)[0] for size in sizes)

@@ -1,14 +1,18 @@
 """Every test runs with its own HOME and TMPDIR, and with no setting of the machine's."""
 
 import os
+import shutil
 import signal
+import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
+from support.leaks import SERVER, STUBBORN, Leaks, Machine
 from support.processes import Processes
-from support.project import Project
-from support.tools import need
+from support.project import Project, write
+from support.tools import need, need_to_run
 
 # A shell starts background jobs with SIGINT ignored, and children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -62,3 +66,31 @@ def probe(request, monkeypatch):
         need("ps", "lsof")
         monkeypatch.setenv("SWEEPKIT_PROBE", "ps")
     return request.param
+
+
+@pytest.fixture
+def leaks(processes, home):
+    write(home, {"mcp_server.py": SERVER, "stubborn_mcp.py": STUBBORN})
+    started = Leaks(processes, home)
+    yield started
+    started.end_all()
+
+
+@pytest.fixture
+def machine(request, leaks, processes, home):
+    """Its user is not root, unless the test asks for uid 0."""
+    if sys.platform != "linux":
+        pytest.skip("pid namespaces are for Linux")
+    user = getattr(request, "param", 1000)
+    need("nsenter")
+    need_to_run(*Machine.unshare(user), "true")
+    return Machine(processes, home, user)
+
+
+@pytest.fixture
+def short_tmpdir(home, monkeypatch):
+    """Chromium puts a socket there, and the path of one has a limit."""
+    folder = tempfile.mkdtemp(dir="/tmp")
+    monkeypatch.setenv("TMPDIR", folder)
+    yield Path(folder)
+    shutil.rmtree(folder, ignore_errors=True)

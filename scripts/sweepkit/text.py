@@ -10,6 +10,15 @@ from typing import Sequence
 
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _URL_SECRET_PARAMETER = re.compile(r"(?i)([?&][\w-]{0,30}(?:token|key|secret|password)=)[^&\s'\"]+")
+_SECRET_NAME = r"[\w.-]{0,40}(?:token|key|secret|passw(?:or)?d|auth|authorization|credentials?|bearer)"
+_SECRET_FLAG = re.compile(rf"(?i)-{_SECRET_NAME}|--header|-H")
+_SECRET_VALUE = re.compile(
+    rf"(?i)(?<![\w.-])({_SECRET_NAME}(?:\\?[\"']? ?[=:] ?\\?[\"']?(?:bearer |basic |token )?)"
+    rf"|-{_SECRET_NAME} |bearer )[^\s\"']+"
+    r"|\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox\w)[-_][\w-]{12,}"
+)
+_MAY_HOLD_A_SECRET = re.compile(r"(?i)[-_=:@]|bearer")
+_MOST_TO_REDACT = 2000
 
 
 def printable(text: str) -> str:
@@ -27,6 +36,16 @@ def _escape(char: str) -> str:
 
 def redact(text: str) -> str:
     return _URL_SECRET_PARAMETER.sub(r"\1***", _URL_CREDENTIALS.sub("***@", text))
+
+
+def redact_command(words: Sequence[str]) -> str:
+    """The start of a command line, without what looks like a secret."""
+    line = " ".join(words)[:_MOST_TO_REDACT]
+    if not _MAY_HOLD_A_SECRET.search(line):
+        return line
+    kept = ("***" if _SECRET_FLAG.fullmatch(before) else word for before, word in zip(("", *words), words[:200]))
+    line = redact(" ".join(kept)[:_MOST_TO_REDACT])
+    return _SECRET_VALUE.sub(lambda match: f"{match[1] or ''}***", line)
 
 
 def shell_command(*words: str) -> str:
@@ -53,6 +72,11 @@ def human_size(size: float) -> str:
             return f"{size:.1f} {unit}" if size < 9.95 and unit != "B" else f"{size:.0f} {unit}"
         size /= 1000
     return f"{size:.1f} TB"
+
+
+def human_age(seconds: float) -> str:
+    unit, length = next((pair for pair in (("d", 86400), ("h", 3600), ("min", 60)) if seconds >= 2 * pair[1]), ("s", 1))
+    return f"{seconds // length:.0f} {unit}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -6,13 +6,15 @@ import sys
 
 import pytest
 
+from support.browser import in_port_mode, responds
 from support.bundle import offline, run
+from support.leaks import PYTHON, answers
 from support.notes import OPEN
 from support.project import write
 from support.terminal import Pty
 from support.tools import ROOT, need, shim
 
-FOLLOWED = {"loose-ends", "meta-cleanup-worktrees"}
+FOLLOWED = {"cleanup-chromes", "loose-ends", "meta-cleanup-worktrees", "reap"}
 
 
 def commands_in(path):
@@ -27,22 +29,22 @@ def filled(command, values):
 class Skill:
     """Its first command makes the folder for plans, and has been run."""
 
-    def __init__(self, folder, cwd):
-        self._folder, self._cwd, self.values = folder, cwd, {}
+    def __init__(self, folder, cwd, prefix):
+        self._folder, self._cwd, self._prefix, self.values = folder, cwd, prefix, {}
         make_folder, *self.commands = commands_in(folder / "SKILL.md")
         self.values["dir"] = self.follow(make_folder).strip()
 
     def line(self, command):
         return filled(command.replace("${CLAUDE_SKILL_DIR}", str(self._folder)), self.values)
 
-    def follow(self, command):
-        return run("sh", "-c", self.line(command), cwd=self._cwd)
+    def follow(self, command, expect=0):
+        return run(*self._prefix, "sh", "-c", self.line(command), cwd=self._cwd, expect=expect)
 
 
 @pytest.fixture
 def install(bundle, home):
     run("sh", bundle / "install.sh")
-    return lambda name, cwd: Skill(home / ".claude/skills/sk/skills" / name, cwd)
+    return lambda name, cwd, prefix=(): Skill(home / ".claude/skills/sk/skills" / name, cwd, prefix)
 
 
 @pytest.fixture
@@ -96,6 +98,27 @@ def test_the_loose_ends_skill(install, project, processes):
     assert "- [ ] second" in project.git("show", "HEAD:TODO.md")
     skill.follow(undo)
     assert project.state() == before
+
+
+def test_the_reap_skill(install, machine, home):
+    skill, twin = install("reap", home, machine.prefix), machine.hosted(PYTHON, "mcp_server.py")
+    leaked = [machine.orphan(PYTHON, script) for script in ("mcp_server.py", "stubborn_mcp.py")]
+    scan, apply, scan_forcing = skill.commands
+    assert "safe=2" in skill.follow(scan) and "killed=1" in skill.follow(apply, expect=1)
+    assert "safe=1" in skill.follow(scan_forcing) and "killed=1" in skill.follow(apply)
+    assert not any(map(machine.runs, leaked)) and answers(twin)
+
+
+@pytest.mark.browser
+def test_the_chromes_skill(install, machine, home, short_tmpdir):
+    skill = install("cleanup-chromes", home, machine.prefix)
+    write(home, {".cache/ms-playwright/chromium-1/chrome": ""})
+    leaked, twin = (in_port_mode(machine.hosted, short_tmpdir / f"puppeteer_dev_chrome_profile-{n}") for n in "ab")
+    leaked.stdin.close()
+    leaked.wait()
+    said = [skill.follow(command) for command in skill.commands]
+    assert all(word in text for word, text in zip(("SAFE", "CONFIRMED ORPHAN", "done=1", "done=1"), said))
+    assert not machine.runs(leaked.greeting) and responds(twin.port) and not os.listdir(home / ".cache/ms-playwright")
 
 
 def test_the_readme(bundle, mess, home, monkeypatch):

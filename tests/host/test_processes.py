@@ -5,15 +5,16 @@ import pytest
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host.processes import signals
+from sweepkit.host.processes.lsof import parse_lsof
 from sweepkit.host.processes.procfs import parse_stat
-from sweepkit.host.processes.pslsof import parse_lsof, parse_ps
+from sweepkit.host.processes.pslsof import parse_ps
 from sweepkit.host.processes.table import read_table
 
 MACOS_PS = """\
-    1     0     0 Ss   Mon Dec  7 09:01:02 2026     /sbin/launchd
-  812     1   501 S    Tue Dec 22 10:00:00 2026     /Applications/Visual Studio Code.app/Contents/MacOS/Electron -x
-  900   812   501 Z    Tue Dec 22 10:00:01 2026     <defunct>
-  901     1    -2 S+   Tue Dec 22 10:00:02 2026     -zsh
+    1     0     0     1  9000 18-00:33:10 Ss   Mon Dec  7 09:01:02 2026     /sbin/launchd
+  812     1   501   812 81234    01:00:05 S    Tue Dec 22 10:00:00 2026     /Applications/Visual Studio Code.app/x -x
+  900   812   501   812     0       00:05 Z    Tue Dec 22 10:00:01 2026     <defunct>
+  901     1    -2   901   100       00:04 S+   Tue Dec 22 10:00:02 2026     -zsh
 """
 MACOS_LSOF = (
     b"p812\ncElectron\nfcwd\na \ntDIR\nn/Users/dev/caf\\xc3\\xa9 app\nftxt\na \ntREG\nn/Applications/Code\n"
@@ -27,7 +28,12 @@ def test_the_table_describes_a_real_process(home, processes, probe):
     child = processes.python(folder)
     table = read_table()
     found = table.by_pid[child.pid]
-    assert (found.parent, found.uid, found.cwd, table.blind) == (os.getpid(), os.geteuid(), str(folder), "")
+    assert (found.parent, found.uid, table.system.cwd(child.pid), table.blind) == (
+        os.getpid(),
+        os.geteuid(),
+        str(folder),
+        "",
+    )
     assert "-c" in found.args and signals.is_running(child.pid, found.start)
 
 
@@ -48,13 +54,14 @@ def test_groups_and_init_are_never_signalled(pid):
 
 
 def test_a_name_with_parentheses():
-    stat = parse_stat("42 (a) Z 9 (b) S 7 " + "0 " * 15 + "1 0 12345 0")
-    assert tuple(stat) == ("a) Z 9 (b", 7, "12345", False)
+    stat = parse_stat("42 (a) Z 9 (b) S 7 " + "0 " * 15 + "1 0 12345 0 9 0")
+    assert tuple(stat) == ("a) Z 9 (b", 7, "12345", False, 0, 1, 9)
 
 
 def test_macos_ps():
     found = parse_ps(MACOS_PS)
     assert [(each.pid, each.parent, each.uid) for each in found] == [(1, 0, 0), (812, 1, 501), (901, 1, -2)]
+    assert [each.age for each in found] == [18 * 86400 + 1990, 3605, 4]
     assert found[0].start == "Mon Dec 7 09:01:02 2026"
     with pytest.raises(SweepkitError, match="unknown format"):
         parse_ps("  1  0  0 Ss lun. 7 d\u00e9c. 09:01:02 2026 /sbin/launchd\n")
@@ -62,5 +69,5 @@ def test_macos_ps():
 
 def test_macos_lsof():
     found = parse_lsof(MACOS_LSOF)
-    assert tuple(found[812]) == ("Electron", "/Users/dev/caf\u00e9 app", ("/Applications/Code", "/private/tmp/out.log"))
-    assert tuple(found[901]) == ("zsh", "", ())
+    assert (found[812].name, found[812].cwd, found[901].cwd) == ("Electron", "/Users/dev/caf\u00e9 app", "")
+    assert found[812].plain_files == ("/Applications/Code", ("/private/tmp/out.log",), ("/read/only",))

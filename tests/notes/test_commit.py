@@ -16,6 +16,11 @@ def notes(project):
     return Notes.scan(project.root)
 
 
+def hook(project, script):
+    write(project.root, {".git/hooks/pre-commit": f"#!/bin/sh\n{script}\n"})
+    (project.root / ".git/hooks/pre-commit").chmod(0o755)
+
+
 def test_the_commit_holds_the_decided_files_and_the_ledger_alone(project, notes):
     write(project.root, {"app.txt": "staged\n", "TODO.md": "# To do\n\n- [ ] private\n"})
     project.git("add", "app.txt")
@@ -37,12 +42,46 @@ def test_a_note_that_was_never_committed_is_not_committed_by_parking_it(project)
 
 
 def test_a_rejected_commit_loses_nothing(project, notes):
-    write(project.root, {".git/hooks/pre-commit": "#!/bin/sh\necho not today >&2\nexit 1\n"})
-    (project.root / ".git/hooks/pre-commit").chmod(0o755)
+    hook(project, "echo not today >&2; exit 1")
     before = project.state()
     ran = notes.settle(VERDICTS, "--commit", expect=1)
     assert "not today" in ran.out and ran.summary["done"] == 3 and project.state()["refs"] == before["refs"]
     undo()
+    assert project.state() == before
+
+
+def test_the_same_command_commits_once_the_hook_allows_it(project, notes):
+    hook(project, "exit 1")
+    notes.settle(VERDICTS, "--commit", expect=1)
+    hook(project, "echo formatted >> TODO.md; git add TODO.md")
+    notes.settle(VERDICTS, "--commit")
+    assert project.git("show", "HEAD:TODO.md").endswith("b step 0\nformatted") and not project.git("status", "-s")
+
+
+def test_a_hook_cannot_bring_other_work_into_the_commit(project, notes):
+    hook(project, "git add -u")
+    write(project.root, {"app.txt": "mine\n"})
+    before = project.state()
+    assert "a hook added app.txt" in notes.settle(VERDICTS, "--commit", expect=1).out
+    assert project.state()["refs"] == before["refs"]
+    undo()
+    assert project.state() == before
+
+
+def test_what_is_committed_goes_through_the_filters(project):
+    project.git("config", "filter.pack.clean", "gzip -n")
+    project.git("config", "filter.pack.smudge", "gzip -d")
+    committed(project.root, {".gitattributes": "*.md filter=pack\n", **{path: note(path[0]) for path in VERDICTS}})
+    Notes.scan(project.root).settle(VERDICTS, "--commit")
+    for path in ("TODO.md", "c-plan.md"):
+        assert project.git("cat-file", "--filters", f"HEAD:{path}") + "\n" == (project.root / path).read_text()
+
+
+def test_two_commits_are_undone_newest_first(project, notes):
+    before = project.state()
+    runs = [notes.settle({path: "delete"}, "--commit").summary["run"] for path in ("a-plan.md", "b-plan.md")]
+    for run in reversed(runs):
+        undo(run)
     assert project.state() == before
 
 

@@ -20,7 +20,8 @@ def test_which_lines_are_boxes():
 def test_a_fold_carries_nested_lines_and_headings():
     text = "# T\n## Done\n- [x] a\n## Open\n- [x] b\n  - [ ] c\n    more\n\n    ```\ncode\n    ```\n- [x] d\n"
     assert (
-        folded(text) == "## Folded in from n.md (DATE)\n\n### T\n\n#### Open\n\n- [ ] c\n  more\n\n  ```\ncode\n  ```\n"
+        folded(text)
+        == "## Folded in from n.md (DATE)\n\n### T\n\n#### Open\n\n##### b\n\n- [ ] c\n  more\n\n  ```\ncode\n  ```\n"
     )
 
 

@@ -184,3 +184,42 @@ def test_a_note_needs_a_verdict_that_exists(repo):
     assert notes.apply().summary["selected"] == 0
     assert notes.settle({"plan.md": "approve"}, expect=2).refused("delete, fold, park, keep, later")
     assert sweepkit("apply", "--plan", notes.path, "--also", notes.items[0]["id"], expect=2).refused("needs a verdict")
+
+
+def test_undo_takes_a_fold_out_though_the_text_above_it_has_shrunk(repo):
+    write(repo.root, {"TODO.md": "# Mine\n\n- [ ] old\n", "plan.md": OPEN})
+    Notes.scan(repo.root).settle({"plan.md": "fold"})
+    write(repo.root, {"TODO.md": (repo.root / "TODO.md").read_text().replace("- [ ] old\n", "")})
+    undo()
+    assert (repo.root / "TODO.md").read_text() == "# Mine\n\n"
+
+
+def test_two_notes_with_the_same_items_add_them_once(repo):
+    write(repo.root, {"a-plan.md": OPEN, "b-plan.md": OPEN})
+    Notes.scan(repo.root).settle({"a-plan.md": "fold:TODO.md", "b-plan.md": "fold:TODO.md"})
+    assert (repo.root / "TODO.md").read_text().count("second") == 1
+
+
+@pytest.mark.parametrize("path", ["plan.md", "TODO.md", LEDGER])
+@pytest.mark.parametrize("state", ["skip-worktree", "merge conflict", "intent-to-add"])
+def test_an_index_entry_that_undo_could_not_put_back_is_refused(repo, path, state):
+    committed(repo.root, {"plan.md": OPEN, "TODO.md": "# Mine\n", LEDGER: '{"version": 1, "entries": []}'})
+    blob = repo.git("rev-parse", f":{path}")
+    if state == "skip-worktree":
+        repo.git("update-index", "--skip-worktree", path)
+    else:
+        repo.git("rm", "-q", "--cached", path)
+        stages = "".join(f"100644 {blob} {stage}\t{path}\n" for stage in (1, 2, 3)).encode()
+        repo.git(*(["add", "-N", path] if state == "intent-to-add" else ["update-index", "--index-info"]), stdin=stages)
+    before, ran = repo.state(), Notes.scan(repo.root).settle({"plan.md": "fold"}, expect=1)
+    assert state in ran.out + ran.err and repo.state() == before
+
+
+def test_a_private_folder_keeps_its_mode_and_a_fold_from_it_warns(repo):
+    write(repo.root, {"notes/plan.md": OPEN, "TODO.md": "# Mine\n", "b-plan.md": note("b")})
+    (repo.root / "notes").chmod(0o700)
+    before, notes = repo.state(), Notes.scan(repo.root)
+    assert "git ignores the note" in notes.decide({"notes/plan.md": "fold:new.md"}).out
+    assert "--commit leaves it out" in notes.settle({"notes/plan.md": "fold"}).out
+    undo()
+    assert repo.state() == before

@@ -1,8 +1,11 @@
 """The machine's own Chromium."""
 
+import json
 import os
 import shutil
+import urllib.request
 
+from support.leaks import wait_until
 from support.tools import unavailable
 
 _NAMES = (
@@ -21,3 +24,16 @@ def chromium():
 def launch(playwright, home):
     env = {"PATH": os.environ["PATH"], "HOME": str(home)}
     return playwright.chromium.launch(executable_path=chromium(), args=QUIET, env=env)
+
+
+def in_port_mode(start, profile):
+    flags = ["--headless", "--no-sandbox", "--no-first-run", "--remote-debugging-port=0", *QUIET]
+    host = start(chromium(), *flags, f"--user-data-dir={profile}", "about:blank", stdout=-3, stderr=-3)
+    wait_until(lambda: (profile / "DevToolsActivePort").exists() and (profile / "DevToolsActivePort").read_text())
+    host.port = int((profile / "DevToolsActivePort").read_text().split()[0])
+    return host
+
+
+def responds(port):
+    with urllib.request.urlopen(f"http://127.0.0.1:{port}/json/version") as response:
+        return "Browser" in json.load(response)

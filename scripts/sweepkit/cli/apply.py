@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from contextlib import ExitStack
 from typing import Sequence
 
-from sweepkit.cli import kinds, outcomes
+from sweepkit.cli import acting, kinds, outcomes
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
-from sweepkit.core import state
-from sweepkit.core.apply import Applied, ApplyLoop
-from sweepkit.core.handler import Setting
-from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action
+from sweepkit.cli.report import Report, print_report
+from sweepkit.core.apply import Applied
+from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD
 from sweepkit.core.plan import Fields, Plan
 from sweepkit.core.plan_file import read_plan
 from sweepkit.core.runs import KEEP_DAYS
@@ -22,14 +18,6 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host.repo import Repo
 from sweepkit.notes.commit import commit_items
 from sweepkit.notes.suggest import FOLD
-
-_TITLES = {
-    FAILED: "Failed",
-    SKIPPED: "Skipped",
-    DONE: "Done",
-    WOULD: "Would do",
-    GONE: "Nothing to do",
-}
 
 
 def main(invocation: Invocation) -> int:
@@ -41,22 +29,19 @@ def main(invocation: Invocation) -> int:
     decisions = {item_id: decision for item_id, decision, _ in args.decide}
     items = select(plan, Choices(args.only, args.also, decisions, reviewed=args.plan is None))
     items += commit_items(items) if args.commit else []
-    with ExitStack() as stack:
-        held = [stack.enter_context(state.exclusive())] if args.apply else []
-        setting = Setting(plan, stack.enter_context(progress_line()), held)
-        applied = ApplyLoop(setting, kinds.handlers(setting), kinds.REVERSERS).apply(items, args.apply)
+    applied = acting.carry_out(plan, items, args.apply)
     summary = {
         "mode": "apply" if args.apply else "dry-run",
         "selected": len(items),
         **{status: outcomes.count(applied.outcomes, status) for status in (DONE, WOULD, GONE, SKIPPED, FAILED)},
         "run": applied.run_id or "none",
+        **applied.totals,
     }
     if args.json:
         outcomes.print_json("apply", summary, applied.outcomes, notices=applied.notices, advice=applied.advice)
     else:
         heading = f"Applying the {plan.tool} plan" if args.apply else "Dry run: nothing is changed"
-        advice = Section("Needs you", BOLD, [Row([line]) for line in applied.advice])
-        sections = [*outcomes.sections(applied.outcomes, _TITLES, _phrase), advice]
+        sections = acting.sections(applied)
         print_report(
             Report(heading, applied.notices, sections, _closing(invocation, applied), summary, "shown by --json")
         )
@@ -110,15 +95,11 @@ def _check_repo(plan: Plan, folder: str) -> None:
             raise SweepkitError(f"the plan is for {item.fields['repo']}, not {root}; scan that repository again")
 
 
-def _phrase(action: Action) -> str:
-    return action.text if action.reversible else f"{action.text} (cannot be undone)"
-
-
 def _closing(invocation: Invocation, applied: Applied) -> list[str]:
     lines = []
     if not applied.outcomes:
         lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
-    if outcomes.count(applied.outcomes, FAILED):
+    if any(each.status == FAILED and each.kind not in kinds.FINAL for each in applied.outcomes):
         lines.append("A failed item has been put back, unless its row says otherwise.")
     if outcomes.count(applied.outcomes, SKIPPED):
         lines.append("A skipped item is untouched. Scan again to see it as it is now.")
@@ -127,6 +108,6 @@ def _closing(invocation: Invocation, applied: Applied) -> list[str]:
     done = [outcome for outcome in applied.outcomes if outcome.status == DONE]
     if done and not applied.advice and all(outcome.kind.endswith("branch") for outcome in done):
         lines.append("Only branches went, so there is no session to archive.")
-    if done:
+    if any(action.reversible for outcome in done for action in outcome.actions):
         lines.append(f"To undo, within {KEEP_DAYS} days: {invocation.command('undo', applied.run_id, '--apply')}")
     return lines

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from sweepkit.caches.handler import CacheHandler
+from sweepkit.caches.model import KIND as CACHE
 from sweepkit.core.handler import Handler, Setting
 from sweepkit.core.undo import CORE_REVERSERS, Reversers
 from sweepkit.notes import kinds as notes
+from sweepkit.processes.census import KIND as PROCESS
+from sweepkit.processes.handler import ProcessHandler
 from sweepkit.worktrees import kinds as worktrees
 
+FINAL = (PROCESS, CACHE)
 REVERSERS: Reversers = {**CORE_REVERSERS, **notes.REVERSERS, **worktrees.REVERSERS}
 
 
 def handlers(setting: Setting) -> dict[str, Handler]:
-    """In the order in which apply takes them."""
-    return {**notes.handlers(setting), **worktrees.handlers(setting)}
+    """In the order in which apply takes them. Processes go first, since they keep folders in use."""
+    return {
+        PROCESS: ProcessHandler(setting),
+        **notes.handlers(setting),
+        **worktrees.handlers(setting),
+        CACHE: CacheHandler(setting),
+    }

@@ -14,6 +14,8 @@ from sweepkit.errors import EXPECTED, SweepkitError, explain
 COMMANDS = {
     "worktrees": "find finished worktrees and branches",
     "scan": "find forgotten notes",
+    "reap": "find and end leaked processes",
+    "chromes": "find and clear browser leftovers",
     "tui": "review a plan in the terminal",
     "build_page": "review a plan in a browser",
     "apply": "carry out a plan",

@@ -6,10 +6,10 @@ import json
 from typing import Any, Callable, Mapping, Sequence
 
 from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Row, Section, short_path
-from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action, Outcome
+from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, SKIPPED, WOULD, Action, Outcome
 from sweepkit.core.plan_file import SCHEMA_VERSION
 
-_COLOURS = {FAILED: RED, SKIPPED: YELLOW, DONE: GREEN, WOULD: GREEN, GONE: DIM}
+_COLOURS = {FAILED: RED, SKIPPED: YELLOW, DONE: GREEN, WOULD: GREEN, LOST: YELLOW, GONE: DIM}
 
 
 def count(outcomes: Sequence[Outcome], *statuses: str) -> int:

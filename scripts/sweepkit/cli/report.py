@@ -8,8 +8,9 @@ import sys
 import textwrap
 from typing import Mapping, NamedTuple, Sequence
 
+from sweepkit.core.plan import Item
 from sweepkit.host.paths import home, is_within
-from sweepkit.text import display_width, printable
+from sweepkit.text import display_width, human_size, printable
 
 GREEN, YELLOW, RED, BOLD, DIM = "1;32", "1;33", "1;31", "1", "2"
 _BUDGET = 7500  # an agent is shown only the start of long output
@@ -77,6 +78,11 @@ def short_path(path: str, root: str = "") -> str:
     return (
         os.path.join("~", os.path.relpath(path, home())) if path != home() != "/" and is_within(path, home()) else path
     )
+
+
+def size_of(items: Sequence[Item]) -> str:
+    bound = "" if all(item.fields["bytes_complete"] for item in items) else "over "
+    return bound + human_size(sum(item.fields["bytes"] for item in items))
 
 
 def _clip(text: str) -> str:

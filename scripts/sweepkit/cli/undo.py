@@ -13,12 +13,18 @@ from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
 from sweepkit.core import runs, state, undo
 from sweepkit.core.journal import Entry, Run
-from sweepkit.core.outcome import DONE, FAILED, GONE, WOULD, Action, Outcome
+from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome
 from sweepkit.errors import UsageError
 from sweepkit.host import sizes
 from sweepkit.text import counted, human_size, some_of
 
-_RESTORE_TITLES = {FAILED: "Not restored", DONE: "Restored", WOULD: "Would restore", GONE: "Nothing to do"}
+_RESTORE_TITLES = {
+    FAILED: "Not restored",
+    DONE: "Restored",
+    WOULD: "Would restore",
+    LOST: "Gone for good",
+    GONE: "Nothing to do",
+}
 _PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good"}
 _SIZING_SECONDS = 1.0
 
@@ -81,6 +87,7 @@ def _show(
         "mode": verb if args.apply else f"{verb}-dry-run",
         **{status: outcomes.count(results, status) for status in (DONE, WOULD, GONE, FAILED)},
         "run": run.id if run else "none",
+        LOST: outcomes.count(results, LOST),
     }
     if args.json:
         outcomes.print_json("undo", summary, results, notices=notices)
@@ -134,6 +141,8 @@ def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
 
 
 def _state(entry: Entry) -> str:
+    if entry.is_held and undo.is_final(entry):
+        return LOST
     if entry.is_held:
         return "restorable" if entry.done else "half-done"
     return "restored" if "undone" in entry.marks else "purged"

@@ -7,13 +7,13 @@ import os
 from typing import Sequence
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver
+from sweepkit.cli.plans import add_plan_flags, deliver, next_step
 from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, short_path
+from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, short_path, size_of
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
 from sweepkit.host.paths import current_directory
 from sweepkit.host.repo import Repo, checkout_top
-from sweepkit.text import counted, human_size, some_of
+from sweepkit.text import counted, some_of
 from sweepkit.worktrees.judge import NOT_LANDED
 from sweepkit.worktrees.options import DETACHED, Options
 from sweepkit.worktrees.scan import scan
@@ -77,7 +77,8 @@ def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
         "kept": len(plan.fields["kept"]),
         "bytes": sum(item.fields["bytes"] for item in removable),
     }
-    closing = [*_left_alone(plan, live), *_next_step(invocation, plan, removable, out)]
+    gain = [f"The removable worktrees take {size_of(removable)}."] if removable else []
+    closing = [*_left_alone(plan, live), *gain, *next_step(invocation, plan, out)]
     return Report(f"{short_path(root)}, checked against {targets}", plan.fields["notices"], sections, closing, summary)
 
 
@@ -94,12 +95,7 @@ def _row(item: Item, root: str) -> Row:
     )
     details = [f"{title}: {some_of(names, 5)}" for title, names in lists if names and item.verdict != BLOCKED]
     branch = f"[{fields['branch']}]" if fields.get("branch") else ""
-    return Row([item.id, short_path(fields["path"], root), branch, _size([item]), item.explanation], details)
-
-
-def _size(items: Sequence[Item]) -> str:
-    bound = "" if all(item.fields["bytes_complete"] for item in items) else "over "
-    return bound + human_size(sum(item.fields["bytes"] for item in items))
+    return Row([item.id, short_path(fields["path"], root), branch, size_of([item]), item.explanation], details)
 
 
 def _left_alone(plan: Plan, live: Sequence[Item]) -> list[str]:
@@ -109,12 +105,3 @@ def _left_alone(plan: Plan, live: Sequence[Item]) -> list[str]:
     if kept := [f"{each.get('branch') or short_path(each['path'])} ({each['why']})" for each in plan.fields["kept"]]:
         lines.append(f"Never offered: {some_of(kept, 6)}.")
     return lines
-
-
-def _next_step(invocation: Invocation, plan: Plan, removable: Sequence[Item], out: str | None) -> list[str]:
-    if not any(item.verdict in (SAFE, ASK) for item in plan.items):
-        return ["Nothing is ready to remove."]
-    lines = [f"The removable worktrees take {_size(removable)}."] if removable else []
-    if out:
-        return [*lines, f"To see the steps: {invocation.command('apply', '--plan', out)}"]
-    return [*lines, "To act on this, scan again with --out FILE, and give that plan to apply."]

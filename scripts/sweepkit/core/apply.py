@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import runs, trash, undo
-from sweepkit.core.handler import Handler, Setting
+from sweepkit.core.handler import FinalHandler, Handler, Setting
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Outcome, file_counter
 from sweepkit.core.plan import BLOCKED, Item
@@ -19,6 +20,7 @@ class Applied(NamedTuple):
     outcomes: list[Outcome]
     notices: list[str]
     advice: list[str]
+    totals: dict[str, int]
 
 
 class ApplyLoop:
@@ -55,7 +57,9 @@ class ApplyLoop:
             notices.append(f"stopped there, with {untried} more left untouched")
         notices += self._notices + runs.interruptions(stored)
         outcomes = [self._outcomes[item.id] for item in items if item.id in self._outcomes]
-        return Applied(self._run.id if self._run else "", outcomes, notices, advice)
+        used = (self._handlers[kind] for kind in dict.fromkeys(item.kind for item in items))
+        totals = {name: total for handler in used for name, total in handler.totals().items()}
+        return Applied(self._run.id if self._run else "", outcomes, notices, advice, totals)
 
     def _check_input(self, items: Sequence[Item]) -> None:
         for item in items:
@@ -90,6 +94,8 @@ class ApplyLoop:
         if not for_real:
             for item in ready:
                 self._conclude(item, WOULD)
+        elif ready and isinstance(handler, FinalHandler):
+            self._act_for_good(handler, ready)
         elif ready:
             self._act(handler, ready)
 
@@ -107,12 +113,30 @@ class ApplyLoop:
             self._disk_is_full |= is_disk_full(error)
         return None
 
+    def _begin(self, handler: Handler, item: Item) -> Entry:
+        self._run = self._run or runs.start(self._setting.plan.tool, self._digest)
+        return self._run.begin(item.id, item.kind, handler.label(item))
+
+    def _act_for_good(self, handler: FinalHandler, items: Sequence[Item]) -> None:
+        """Nothing can be put back, so the journal only tells undo what to list. A full disk does not stop this."""
+        with suppress(OSError):
+            for item in items:
+                entry = self._begin(handler, item)
+                for action in handler.describe(item):
+                    entry.record(undo.IRREVERSIBLE, action.text)
+                entry.mark("done")
+        try:
+            refused = handler.finish(items)
+        except EXPECTED as error:
+            refused = dict.fromkeys((item.id for item in items), explain(error))
+        for item in items:
+            self._conclude(item, FAILED if item.id in refused else DONE, refused.get(item.id, ""))
+
     def _act(self, handler: Handler, items: Sequence[Item]) -> None:
         entries: dict[str, Entry] = {}
         try:
-            self._run = self._run or runs.start(self._setting.plan.tool, self._digest)
             for item in items:
-                entries[item.id] = self._run.begin(item.id, item.kind, handler.label(item))
+                entries[item.id] = self._begin(handler, item)
             refused = handler.act([(item, entries[item.id]) for item in items])
             for item_id, entry in entries.items():
                 if item_id not in refused:

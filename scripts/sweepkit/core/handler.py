@@ -58,3 +58,18 @@ class Handler(ABC):
     def advice(self, items: Sequence[Item]) -> list[str]:
         """What the user should do now that these items are finished."""
         return []
+
+    def totals(self) -> dict[str, int]:
+        """What was measured while acting, for the SUMMARY line."""
+        return {}
+
+
+class FinalHandler(Handler):
+    """For what cannot be undone, and so needs no journal."""
+
+    @abstractmethod
+    def finish(self, items: Sequence[Item]) -> dict[str, str]:
+        """Like `act`."""
+
+    def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
+        return self.finish([item for item, _ in batch])

@@ -11,6 +11,7 @@ WOULD = "would"  # in a dry run
 GONE = "already"  # there was nothing left to do
 SKIPPED = "skipped"  # it is no longer what the user was shown
 FAILED = "failed"
+LOST = "lost"  # undo has nothing to bring back: the item was ended or deleted for good
 
 Progress = Callable[[str], None]
 

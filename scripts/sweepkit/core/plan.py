@@ -82,6 +82,12 @@ class Plan(NamedTuple):
     fields: Fields  # whatever else the scan records, such as its options
 
     @property
+    def options(self) -> Fields:
+        """How the scan was asked for, so that apply judges by the same rules."""
+        recorded = self.fields.get("options")
+        return Fields(recorded if isinstance(recorded, dict) else {})
+
+    @property
     def summary(self) -> dict[str, int]:
         verdicts = [item.verdict for item in self.items]
         return {

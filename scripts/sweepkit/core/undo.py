@@ -7,7 +7,7 @@ from typing import Callable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core import pins, trash
 from sweepkit.core.journal import Entry, Step
-from sweepkit.core.outcome import DONE, FAILED, GONE, WOULD, Action, Outcome, Progress
+from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome, Progress
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk
 
@@ -39,6 +39,8 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
         try:
             if "purged" in entry.marks and "undone" not in entry.marks:
                 outcome = outcome._replace(status=FAILED, message="it has been purged", actions=())
+            elif is_final(entry):
+                outcome = outcome._replace(status=LOST)
             elif not entry.is_held:
                 outcome = outcome._replace(status=GONE, message="already restored", actions=())
             elif for_real:
@@ -53,6 +55,10 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
         release(entries)
         entries[0].run.note({"event": "end"})  # so that a later apply starts a run of its own
     return outcomes[::-1]
+
+
+def is_final(entry: Entry) -> bool:
+    return entry.done and bool(entry.steps) and all(step.type == IRREVERSIBLE for step in entry.steps)
 
 
 def restore(entry: Entry, reversers: Reversers) -> None:

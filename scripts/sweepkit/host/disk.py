@@ -65,7 +65,10 @@ def rewrite(path: str, data: bytes) -> None:
         remove(staged)
         with open(staged, "xb") as file:
             if os.path.exists(path):
-                os.fchmod(file.fileno(), stat.S_IMODE(os.stat(path).st_mode))
+                status = os.stat(path)
+                with suppress(PermissionError):
+                    os.fchown(file.fileno(), status.st_uid, status.st_gid)
+                os.fchmod(file.fileno(), stat.S_IMODE(status.st_mode))
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -81,6 +84,11 @@ def sync(path: str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def free_bytes(folder: str) -> int:
+    status = os.statvfs(folder)
+    return status.f_bfree * status.f_frsize
 
 
 def is_folder(path: str) -> bool:

@@ -13,19 +13,22 @@ from functools import partial
 from typing import Callable, Dict, List, Optional, Sequence
 
 from sweepkit.core import runs
-from sweepkit.core.handler import Handler
-from sweepkit.core.journal import Entry, Run, Step
+from sweepkit.core.handler import Handler, Setting
+from sweepkit.core.journal import Entry, Step
 from sweepkit.core.outcome import Action
 from sweepkit.core.plan import SAFE, Finding, Item, judged
+from sweepkit.core.plan_file import digest_of
 from sweepkit.core.undo import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import checkout, disk, file_history, index
 from sweepkit.host.git import Git, as_lines, rows
+from sweepkit.host.repo import reflogs
 from sweepkit.host.worktree_list import list_worktrees
 from sweepkit.notes import ledger, park, scan, steps
 from sweepkit.notes.handler import NoteHandler
 from sweepkit.notes.survey import find_checkout
-from sweepkit.text import printable
+from sweepkit.text import printable, some_of
+from sweepkit.textfile import decode
 
 KIND = STEP = "commit"
 _PAST = {"delete": "deleted", "fold": "folded", "park": "parked", "keep": "kept"}
@@ -40,8 +43,9 @@ def commit_items(items: Sequence[Item]) -> list[Item]:
 
 
 class CommitHandler(Handler):
-    def __init__(self, notes: NoteHandler) -> None:
+    def __init__(self, notes: NoteHandler, setting: Setting) -> None:
         self._notes = notes
+        self._plan = setting.plan
 
     def label(self, item: Item) -> str:
         return item.fields.path("path")
@@ -54,18 +58,24 @@ class CommitHandler(Handler):
                     raise SweepkitError(f"a {worktree.paused} is under way in {root}; finish it, or leave out --commit")
 
     def observe(self, shown: Item) -> Item | None:
-        root = shown.fields["path"]
-        if root in self._notes.settled_in:
-            return shown
-        cut_off = [run for run in runs.load_all()[0][-1:] if not run.ended and _ledger_steps(run, root)]
-        is_owed = any(not any(each.item_id == shown.id and each.is_held for each in run.entries) for run in cut_off)
-        return shown if is_owed else None
+        return shown if shown.fields["path"] in self._notes.settled_in or self._owed(shown) else None
+
+    def _owed(self, item: Item) -> list[Step]:
+        """The steps that this plan has taken in the checkout since its last commit there."""
+        digest = digest_of(self._plan)
+        owed: list[Step] = []
+        for entry in (entry for run in runs.load_all()[0] if run.plan_digest == digest for entry in run.entries):
+            if entry.done and entry.is_held and entry.item_id == item.id:
+                owed = []
+            elif entry.done and entry.is_held and entry.kind == scan.KIND:
+                owed += (step for step in entry.steps if step.data.get("root") == item.fields["path"])
+        return owed
 
     def describe(self, item: Item) -> list[Action]:
         return [Action("commit the decided files and the ledger")]
 
     def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
-        refusals = {item.id: _commit(entry, item.fields["path"]) for item, entry in batch}
+        refusals = {item.id: _commit(entry, item.fields["path"], self._owed(item)) for item, entry in batch}
         return {
             item_id: f"the verdicts are applied, but there is no commit: {why}"
             for item_id, why in refusals.items()
@@ -73,39 +83,51 @@ class CommitHandler(Handler):
         }
 
 
-def _ledger_steps(run: Run, root: str) -> list[Step]:
-    return [step for step in _steps_in(run, root) if step.type == steps.LEDGER]
-
-
-def _steps_in(run: Run, root: str) -> list[Step]:
-    settled = (entry for entry in run.entries if entry.kind == scan.KIND and entry.done and entry.is_held)
-    return [step for entry in settled for step in entry.steps if step.data.get("root") == root]
-
-
-def _commit(entry: Entry, root: str) -> str:
+def _commit(entry: Entry, root: str, owed: Sequence[Step]) -> str:
     """Why git refused, else ""."""
     marker = f"sweepkit {entry.run.id}"
     git = Git(root)
-    parent, edits = file_history.head_commit(git), _edits(git, entry.run, root)
+    parent, edits = file_history.head_commit(git), _edits(git, owed, root)
     on_head = {path: " ".join(found) for path, found in file_history.files_at(git, parent).items()}
     committed = _edited(git, edits, {path: on_head.get(path, "") for path in edits})
     if not committed:
         return "nothing that changed belongs in a commit"
     steps.change_index(entry, root, _edited(git, edits, index.entries(git, edits)))
     branch = git.attempt("symbolic-ref", "-q", "HEAD").text.strip() or "HEAD"
-    entry.record(STEP, f"{branch} without the commit", root=root, ref=branch, parent=parent, marker=marker)
     with tempfile.TemporaryDirectory(prefix="sweepkit-") as scratch:
         only_ours = Git(root, env={"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_REFLOG_ACTION": marker})
         only_ours("read-tree", parent or "--empty")
         index.set_entries(only_ours, committed)
         only_ours.attempt("update-index", "-q", "--refresh")
-        result = only_ours.attempt("commit", "-q", "-F", "-", stdin=_message(entry.run, root).encode(), network=True)
-    return f"git commit failed: {result.complaint}" if result.code else ""
+        made = {
+            "root": root,
+            "ref": branch,
+            "parent": parent,
+            "marker": marker,
+            "tree": only_ours("write-tree").strip(),
+        }
+        entry.record(STEP, f"{branch} without the commit", **made)
+        result = only_ours.attempt("commit", "-q", "-F", "-", stdin=_message(owed).encode(), network=True)
+    return (
+        f"git commit failed: {result.complaint}" if result.code else _after_hooks(entry, git, made["tree"], committed)
+    )
 
 
-def _edits(git: Git, run: Run, root: str) -> Edits:
+def _after_hooks(entry: Entry, git: Git, tree: str, committed: dict[str, str]) -> str:
+    """A hook may reformat our files. It may not bring others in."""
+    touched = rows(git("diff-tree", "-r", "-z", "--name-only", tree, "HEAD"), "\0")
+    if others := [path for path in touched if path not in committed]:
+        return f"a hook added {some_of(others)} to it, so it was taken back"
+    on_head = file_history.files_at(git, "HEAD") if touched else {}
+    ours = [path for path, staged in index.entries(git, touched).items() if staged == committed[path]]
+    steps.change_index(entry, git.cwd, {path: " ".join(on_head.get(path, ())) for path in ours})
+    git.attempt("update-index", "-q", "--refresh")
+    return ""
+
+
+def _edits(git: Git, owed: Sequence[Step], root: str) -> Edits:
     edits: Edits = defaultdict(list)
-    for step in _steps_in(run, root):
+    for step in owed:
         if step.type == steps.INDEX:
             edits.update({path: [lambda _: None] for path in step.data["new"]})
         elif step.type in (steps.APPEND, steps.BANNER):
@@ -123,7 +145,8 @@ def _replay(step: Step, content: bytes | None) -> bytes | None:
     if content is None and not step.data.get("created"):
         return None
     if step.type == steps.APPEND:
-        return steps.with_block(content, step.data["block"])
+        is_there = step.data["block"] in decode(content or b"")  # the user has committed it meanwhile
+        return content if is_there else steps.with_block(content, step.data["block"])
     return park.parked(content or b"", step.data["date"], step.data["reason"])
 
 
@@ -131,18 +154,23 @@ def _edited(git: Git, edits: Edits, entries: dict[str, str]) -> dict[str, str]:
     """The index entries that the edits change."""
     present = [path for path, entry in entries.items() if entry]
     contents = dict(zip(present, checkout.read_blobs(git, [entries[path].partition(" ")[2] for path in present])))
-    changed = {}
+    changed, filtered = {}, index.filtered(git, entries)
     for path, entry in entries.items():
-        content = contents.get(path)
-        for edit in edits[path]:
-            content = edit(content)
-        if content != contents.get(path):
-            changed[path] = "" if content is None else f"{entry[:6] or '100644'} {index.store(git, content)}"
+        is_filtered = path in filtered
+        content = before = index.smudged(git, entry[7:], path) if entry and is_filtered else contents.get(path)
+        try:
+            for edit in edits[path]:
+                content = edit(content)
+        except ValueError as error:
+            raise SweepkitError(f"git's copy of {path} cannot be edited ({error}); commit by hand") from None
+        if content != before:
+            blob = "" if content is None else index.store(git, content, path if is_filtered else "")
+            changed[path] = blob and f"{entry[:6] or '100644'} {blob}"
     return changed
 
 
-def _message(run: Run, root: str) -> str:
-    verdicts = [verdict for step in _ledger_steps(run, root) for verdict in step.data["added"]]
+def _message(owed: Sequence[Step]) -> str:
+    verdicts = [verdict for step in owed if step.type == steps.LEDGER for verdict in step.data["added"]]
     counts = Counter(verdict["verdict"] for verdict in verdicts)
     lines = [
         "Settle loose notes: " + ", ".join(f"{counts[name]} {past}" for name, past in _PAST.items() if counts[name])
@@ -155,12 +183,17 @@ def _message(run: Run, root: str) -> str:
 
 
 def _our_commit(step: Step) -> str:
-    """The branch's tip, if this step made it and nothing has moved it since."""
-    newest = Git(step.data["root"]).attempt(
-        "log", "-g", "-1", "--no-show-signature", "--format=%H %gs", step.data["ref"], "--"
+    """The branch's tip, if this step made it. The reflog knows it even if a hook changed its tree."""
+    git, data = Git(step.data["root"]), step.data
+    tip, tree, *parents = git.attempt(
+        "log", "-1", "--no-show-signature", "--format=%H %T %P", data["ref"], "--"
+    ).text.split() or ["", ""]
+    made = (
+        past.commit
+        for past in reflogs(git, [data["ref"]])[data["ref"]]
+        if past.message.startswith(data["marker"] + ":")
     )
-    commit, _, message = newest.text.partition(" ")
-    return commit if message.startswith(step.data["marker"] + ":") else ""
+    return tip if " ".join(parents) == data["parent"] and (tree == data["tree"] or tip in made) else ""
 
 
 def _obstacle(step: Step) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple, Sequence
 
 from sweepkit.core import markdown
@@ -9,6 +10,9 @@ from sweepkit.core.markdown import PROSE
 from sweepkit.notes import reader
 from sweepkit.notes.reader import Document, Heading
 from sweepkit.text import printable
+
+_BULLET = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[xX]\] +)?(\S.{0,200})")
+_DEEPEST = 8
 
 
 class OpenItem(NamedTuple):
@@ -29,18 +33,25 @@ def extract(document: Document) -> Extract:
     headings = {heading.line: heading for heading in document.headings}
     boxes = {box.line: box.is_open for box in document.boxes}
     above: list[Heading] = []
+    parents: list[tuple[int, str]] = []  # the list items around this line, which say what an open one is about
     items, left_behind, follows_item, number = [], 0, False, 0
     while number < len(document.lines):
-        end = number + 1
+        line, end = document.lines[number], number + 1
+        if line.strip(" \t>") and document.kinds[number] == PROSE:
+            indent = _indent(line)
+            parents = [each for each in parents[:_DEEPEST] if each[0] < indent]
         if heading := headings.get(number):
             above, follows_item = [*(each for each in above if each.level < heading.level), heading], False
         elif boxes.get(number):
             end, follows_item = _item_end(document, number), True
-            items.append(OpenItem(tuple(each.text for each in above), _outdented(document.lines[number:end])))
+            context = (*(each.text for each in above), *(text for _, text in parents))
+            items.append(OpenItem(context, _outdented(document.lines[number:end])))
         elif number in boxes:
             follows_item = False
-        elif follows_item and document.lines[number].strip(" \t-*_"):
+        elif follows_item and line.strip(" \t-*_"):
             left_behind += 1
+        if not boxes.get(number) and document.kinds[number] == PROSE and (bullet := _BULLET.match(line)):
+            parents.append((_indent(line), bullet[1].replace("<", "&lt;")))
         number = end
     return Extract(items, left_behind)
 
@@ -53,7 +64,7 @@ def _indent(line: str) -> int:
 def _item_end(document: Document, start: int) -> int:
     """The item takes the lines nested in it, and the whole of any fence or comment that opens in those."""
     lines, kinds, end = document.lines, document.kinds, start + 1
-    fence = ""
+    fence, margin = "", _indent(lines[start])
     for number in range(start + 1, len(lines)):
         line = lines[number]
         in_comment = kinds[number] == markdown.COMMENT and "<!--" not in line and end == number
@@ -61,7 +72,7 @@ def _item_end(document: Document, start: int) -> int:
             fence = "" if markdown.closes(fence, line) else fence
         elif not in_comment and not line.strip(" \t>"):
             continue
-        elif not in_comment and _indent(line) <= _indent(lines[start]):
+        elif not in_comment and _indent(line) <= margin:
             break
         elif kinds[number] == markdown.CODE and (opening := markdown.FENCE.match(line)):
             fence = opening[1]
@@ -101,7 +112,12 @@ def addition(destination: str, new_block: str) -> str:
 
 def not_yet_in(destination: str, items: Sequence[OpenItem]) -> list[OpenItem]:
     """A twin often holds the very same items, under the very same headings."""
-    present = set(extract(reader.read(destination)).items)
+    # An earlier fold put its own heading above them.
+    present = {
+        OpenItem(item.headings[start:], item.lines)
+        for item in extract(reader.read(destination)).items
+        for start in range(max(len(item.headings), 1))
+    }
     return [item for item in items if item not in present]
 
 

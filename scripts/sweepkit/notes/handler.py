@@ -14,11 +14,12 @@ from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import Action
 from sweepkit.core.plan import Item, blocked
 from sweepkit.errors import SweepkitError, UsageError
-from sweepkit.host import disk
+from sweepkit.host import disk, index
+from sweepkit.host.git import Git
 from sweepkit.notes import fold, ledger, places, steps
 from sweepkit.notes.labels import label_of
 from sweepkit.notes.loading import read_file
-from sweepkit.notes.model import COMMITTED, STAGED, Note, Options, content_hash
+from sweepkit.notes.model import COMMITTED, IGNORED, STAGED, Note, Options, content_hash
 from sweepkit.notes.scan import note_item, standing_of
 from sweepkit.notes.suggest import DELETE, FOLD, KEEP, PARK
 from sweepkit.notes.survey import Survey, find_checkout
@@ -33,9 +34,10 @@ class NoteHandler(Handler):
     identity = ("paths", "checkout", "hashes")
 
     def __init__(self, setting: Setting) -> None:
-        self._options = Options.of(setting.plan.fields)._replace(use_ledger=True)
+        self._options = Options.of(setting.plan.options)._replace(use_ledger=True)
         self._surveys: dict[str, tuple[Survey, dict[tuple[str, str], Note]]] = {}
         self._doomed: set[str] = set()
+        self._special_entries: dict[str, dict[str, str]] = {}
         self._date = time.strftime("%Y-%m-%d")
         self.settled_in: set[str] = set()  # the checkouts that have something to commit
 
@@ -50,6 +52,14 @@ class NoteHandler(Handler):
                 self._doomed.update(os.path.join(checkout, path) for path in item.fields.texts("paths"))
         for here in {item.fields.path("scanned_from") for item in items}:
             ledger.read_ledger(here)
+            if os.path.isdir(here) and (state := self._special(here).get(ledger.PATH)):
+                raise SweepkitError(f"the ledger {ledger.PATH} {state}")
+
+    def _special(self, checkout: str) -> dict[str, str]:
+        if checkout not in self._special_entries:
+            is_checkout = checkout and os.path.lexists(os.path.join(checkout, ".git"))
+            self._special_entries[checkout] = index.special_entries(Git(checkout)) if is_checkout else {}
+        return self._special_entries[checkout]
 
     def batches(self, items: Sequence[Item]) -> list[list[Item]]:
         """Folds go last, since one may add to a note that has a verdict of its own."""
@@ -88,6 +98,9 @@ class NoteHandler(Handler):
             checkout and not all(map(_is_unchanged, row))
         ):
             return blocked(shown, "edited", "it has been edited since the scan")
+        tracked = [note.path for note in row if note.found.tracking in (COMMITTED, STAGED) and shown.decision != KEEP]
+        if special := next((path for path in tracked if path in self._special(checkout)), ""):
+            return blocked(shown, "special-entry", f"{special} {self._special(checkout)[special]}")
         fresh = note_item(survey, shown.fields.text("folder"), [standing_of(survey, note) for note in row])
         fresh.fields["reason"] = shown.fields.text("reason") if shown.fields.get("reason") else ""
         if shown.decision == FOLD:
@@ -104,6 +117,8 @@ class NoteHandler(Handler):
             return "it has no open box, so there is nothing to fold; delete or park it"
         if not _stays_inside(into) or os.path.realpath(file) != file or _is_in_nested_checkout(here, into):
             return f"the destination {into} is outside this checkout, or is reached through a symlink"
+        if state := self._special(here).get(into):
+            return f"the destination {into} {state}"
         if file in self._doomed:
             return f"the destination {into} is itself deleted or folded by these verdicts"
         try:
@@ -116,6 +131,7 @@ class NoteHandler(Handler):
         notes, texts = self._notes(item), []
         if item.decision == FOLD:
             texts += [_fold_text(note, item.fields["into"]) for note in notes if note.document.open_boxes]
+            texts[-1] += self._fold_warning(item)
         if item.fields["checkout"] and item.decision in (DELETE, FOLD):
             tracked = sum(note.found.tracking in (COMMITTED, STAGED) for note in notes)
             staging = f", and git rm {'it' if len(notes) == 1 else tracked}" if tracked else ""
@@ -126,6 +142,12 @@ class NoteHandler(Handler):
                 [f"write a Parked banner{'' if len(notes) == 1 else ' in ' + counted(bare, 'file')}"] if bare else []
             )
         return [Action(text) for text in (*texts, f"record {item.decision} in the ledger")]
+
+    def _fold_warning(self, item: Item) -> str:
+        if item.fields["into"] in self._survey(item)[0].uncommitted_markdown:
+            return f"; {item.fields['into']} has never been committed, so --commit leaves it out"
+        is_private = any(note.found.tracking == IGNORED for note in self._notes(item))
+        return "; git ignores the note, but would not ignore those lines" if is_private else ""
 
     def needs_user(self, item: Item) -> list[str]:
         checkout, branches = item.fields["checkout"], item.fields["branches"]
@@ -200,7 +222,9 @@ def _fold_text(note: Note, into: str) -> str:
 
 
 def _remove_emptied_folders(root: str, path: str) -> None:
-    """As `git rm` does, and like it, never the one that the user stands in."""
+    """As `git rm` does, and like it, never the one that the user stands in. Undo could not give a mode back."""
     with suppress(OSError):
         while (path := os.path.dirname(path)) and not os.path.samefile(os.path.join(root, path), "."):
+            if os.stat(os.path.join(root, path)).st_mode != os.stat(root).st_mode:
+                return
             os.rmdir(os.path.join(root, path))

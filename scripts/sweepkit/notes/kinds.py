@@ -12,4 +12,4 @@ REVERSERS: Reversers = {**steps.REVERSERS, commit.STEP: commit.REVERSER}
 
 def handlers(setting: Setting) -> dict[str, Handler]:
     notes = NoteHandler(setting)
-    return {scan.KIND: notes, commit.KIND: commit.CommitHandler(notes)}
+    return {scan.KIND: notes, commit.KIND: commit.CommitHandler(notes, setting)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sweepkit.core.plan import Fields
 from sweepkit.notes import places, reader, work_signal
@@ -25,9 +25,7 @@ class Options(NamedTuple):
     use_ledger: bool = True
 
     @classmethod
-    def of(cls, fields: Fields) -> Options:
-        recorded: Any = fields.get("options")
-        recorded = recorded if isinstance(recorded, dict) else {}
+    def of(cls, recorded: Fields) -> Options:
         return cls(**{k: v for k, v in recorded.items() if k in cls._fields and isinstance(v, int)})  # type: ignore[arg-type]
 
 

@@ -12,7 +12,6 @@ from typing import Any, Mapping, Sequence
 
 from sweepkit.core.journal import Entry, Step
 from sweepkit.core.undo import Reverser, Reversers
-from sweepkit.errors import SweepkitError
 from sweepkit.host import checkout, disk, index
 from sweepkit.host.git import Git
 from sweepkit.notes import fold, ledger, park
@@ -33,7 +32,7 @@ def append(entry: Entry, root: str, path: str, block: str) -> None:
     file = os.path.join(root, path)
     before = disk.read_bytes(file)
     after = with_block(before, block)
-    text = f"{file} without the folded lines"
+    text = f"{file} without the folded lines, unless you have edited them"
     entry.record(APPEND, text, root=root, path=path, block=block, size=len(before or b""), created=before is None)
     _keep(after, entry.storage(f"step-{entry.steps[-1].number}"))
     os.makedirs(os.path.dirname(file), exist_ok=True)
@@ -49,7 +48,7 @@ def _unappend(step: Step) -> None:
         return
     added = after[len(_NEW_LIST_TITLE) if step.data["created"] else step.data["size"] :]
     start, found, end = now.rpartition(added)
-    if found and not (step.under_way and len(start) < step.data["size"]):  # else it is an earlier fold's block
+    if found and (step.entry.done or len(start) >= step.data["size"]):  # else it is an earlier fold's block
         if start + end == _NEW_LIST_TITLE.encode() and step.data["created"]:
             os.unlink(file)
         else:
@@ -125,9 +124,13 @@ def change_index(entry: Entry, root: str, changes: Mapping[str, str]) -> None:
         index.set_entries(git, new)
 
 
+def _index_obstacle(step: Step) -> str:
+    if os.path.lexists(os.path.join(step.data["root"], ".git")):
+        return ""
+    return f"{step.data['root']} is no longer a checkout; put it back, or take the files from {step.entry.storage()}"
+
+
 def _restore_index(step: Step) -> None:
-    if not os.path.lexists(os.path.join(step.data["root"], ".git")):
-        raise SweepkitError(f"{step.data['root']} is no longer a checkout; put it back, and undo again")
     git = Git(step.data["root"])
     now = index.entries(git, step.data["old"])
     ours = {path: was for path, was in step.data["old"].items() if now[path] == step.data["new"][path]}
@@ -154,5 +157,5 @@ REVERSERS: Reversers = {
     APPEND: Reverser(_unappend),
     BANNER: Reverser(_remove_banner, _banner_obstacle),
     LEDGER: Reverser(_forget_verdicts, _ledger_obstacle),
-    INDEX: Reverser(_restore_index),
+    INDEX: Reverser(_restore_index, _index_obstacle),
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Iterator
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -56,6 +57,10 @@ class Survey:
         self.documents += len(self._lists)
         self.destinations = destinations.ranked(self._lists)
         self.file_names = FileNames(self._listing.present, self._listing.deleted)
+
+    @cached_property
+    def uncommitted_markdown(self) -> set[str]:
+        return {each.path for each in self._listing.found if each.checkout == self.here and each.tracking != COMMITTED}
 
     def is_on_head(self, note: Note) -> bool:
         return note.found.checkout == self.here and note.path in self._listing.on_head

@@ -36,7 +36,7 @@ def read_dashboards(root: str, table: ProcessTable) -> Dashboards:
         try:
             receipt = json.loads(decode(disk.read_bytes(os.path.join(root, path), _LARGEST_RECEIPT) or b""))
             process = table.by_pid.get(int(receipt["pid"]))
-            if process and _is_owned(root, receipt, process):
+            if process and _is_owned(root, receipt, process, table.system.cwd(process.pid)):
                 viewers[process.pid] = process
             elif process:
                 strangers.append((path, process.pid))
@@ -45,15 +45,15 @@ def read_dashboards(root: str, table: ProcessTable) -> Dashboards:
     return Dashboards([path for path in paths if path.endswith(_PAGE)], list(viewers.values()), strangers, unreadable)
 
 
-def _is_owned(root: str, receipt: Any, process: Process) -> bool:
+def _is_owned(root: str, receipt: Any, process: Process, cwd: str) -> bool:
     """A receipt with no `output`, such as the gauntlet's, names a server that all worktrees share."""
     named = (receipt.get("plan"), receipt.get("output"))
     if process.uid != os.geteuid() or not all(isinstance(path, str) and os.path.isabs(path) for path in named):
         return False
     plan, output = map(os.path.realpath, named)
-    if not (is_within(plan, root) and is_within(output, root) and os.path.isfile(plan) and process.cwd):
+    if not (is_within(plan, root) and is_within(output, root) and os.path.isfile(plan) and cwd):
         return False
-    return any(os.path.realpath(os.path.join(process.cwd, word)) == plan for word in _plan_arguments(process.args))
+    return any(os.path.realpath(os.path.join(cwd, word)) == plan for word in _plan_arguments(process.args))
 
 
 def _plan_arguments(args: Sequence[str]) -> list[str]:

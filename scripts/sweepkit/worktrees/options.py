@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.plan import Plan
 
 DETACHED = "detached"
 
@@ -20,6 +20,5 @@ class Options(NamedTuple):
 
     @classmethod
     def of(cls, plan: Plan) -> Options:
-        recorded = plan.fields.get("options")
-        fields = Fields(recorded if isinstance(recorded, dict) else {})
+        fields = plan.options
         return cls(bool(fields.get("offline")), *(tuple(fields.texts(name)) for name in ("keep", "include", "current")))

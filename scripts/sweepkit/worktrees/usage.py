@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk, port_registry
 from sweepkit.host.paths import is_within
 from sweepkit.host.port_registry import HeldPort
-from sweepkit.host.processes.table import ProcessTable, backend, read_table
+from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.worktrees.dashboards import Dashboards, read_dashboards
 from sweepkit.worktrees.facts import Usage
 
@@ -24,7 +25,7 @@ class UsageProbe:
 
     @cached_property
     def _listening(self) -> set[int]:
-        return backend().listening_ports()
+        return {each.port for each in self.table.system.tcp_sockets(os.getpid()) if not each.far_port}
 
     def of(self, folder: str) -> Usage:
         try:

@@ -12,16 +12,57 @@ class Process(NamedTuple):
     start: str  # opaque; with the pid it identifies the process
     name: str
     args: tuple[str, ...]  # ps joins arguments with spaces, so there one argument may arrive as several
-    cwd: str = ""  # "" when it cannot be read
-    holds: tuple[str, ...] = ()  # its executable, and the files that it has open for writing
+    group: int = 0
+    age: float = 0.0  # in seconds
+    memory: int = 0  # resident bytes
+    threads: int = 1
+
+
+class Files(NamedTuple):
+    program: str = ""
+    written: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+
+
+class Channel(NamedTuple):
+    """An open pipe or socket. Ends are named by opaque ids, so that the holders of the far one can be looked up."""
+
+    end: str
+    far_end: str = ""  # "" where it is not known
+    is_closed: bool = False  # the system says that nothing is on the other side
+    path: str = ""  # of a unix socket that listens, or that a listener accepted
+    is_listening: bool = False
+
+
+class TcpSocket(NamedTuple):
+    end: str
+    port: int
+    far_port: int  # 0 for a listener
 
 
 class Backend(Protocol):
-    """Zombies are dead, and left out. Each call raises if the answer cannot be read."""
+    """One reading: an answer may be remembered. Zombies are dead, and left out."""
 
-    def processes(self) -> list[Process]: ...
+    def processes(self) -> list[Process]:
+        """Raises if the table cannot be read."""
 
     def start_of(self, pid: int) -> str | None:
-        """None if no such process runs."""
+        """As it is now. None if no such process runs."""
 
-    def listening_ports(self) -> set[int]: ...
+    def cwd(self, pid: int) -> str:
+        """Empty if it cannot be read."""
+
+    def files(self, pid: int) -> Files:
+        """Empty if they cannot be read."""
+
+    def channels(self, pid: int) -> dict[int, Channel]:
+        """By descriptor. Raises if they cannot be read."""
+
+    def holders(self, end: str) -> set[int]:
+        """The visible processes that hold this end."""
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        """The listening and the established ones, of any process on that one's network."""
+
+    def variable(self, pid: int, name: str) -> str:
+        """One named variable, since the others hold secrets. Raises if the environment cannot be read."""

@@ -1,15 +1,19 @@
-"""The Linux back end."""
+"""The Linux back end. Only the table is read for every process; the rest is read when asked for."""
 
 from __future__ import annotations
 
 import os
+import select
+from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host.processes.model import Process
+from sweepkit.host.processes.model import Channel, Files, Process, TcpSocket
 
-_LISTEN = "0A"
+_ESTABLISHED, _LISTEN = "01", "0A"
+_TICKS, _PAGE = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
 class Stat(NamedTuple):
@@ -17,63 +21,163 @@ class Stat(NamedTuple):
     parent: int
     start: str
     dead: bool
+    group: int
+    threads: int
+    pages: int
+
+
+class _Descriptor(NamedTuple):
+    number: int
+    target: str
+    writes: bool
+
+    @property
+    def end(self) -> str:
+        return f"{self.target}{self.writes}" if self.target.startswith("pipe:") else self.target
 
 
 def parse_stat(text: str) -> Stat:
     before, _, after = text.rpartition(")")  # the name may itself hold spaces and parentheses
-    fields = after.split()
+    fields = after.split(None, 22)
+    threads = int(fields[17])
     # A process whose first thread has exited shows as a zombie while its other threads run on.
-    dead = fields[0] in "ZX" and int(fields[17]) <= 1
-    return Stat(before.partition("(")[2], int(fields[1]), fields[19], dead)
+    dead = fields[0] in "ZX" and threads <= 1
+    return Stat(before.partition("(")[2], int(fields[1]), fields[19], dead, int(fields[2]), threads, int(fields[21]))
 
 
 class Procfs:
+    def __init__(self) -> None:
+        self._descriptors: dict[int, list[_Descriptor]] = {}
+        self._tcp: dict[str, list[TcpSocket]] = {}
+
     def processes(self) -> list[Process]:
         if os.readlink("/proc/self") != str(os.getpid()):
             raise SweepkitError("/proc belongs to another pid namespace")
-        found = (_process(int(name)) for name in os.listdir("/proc") if name.isdigit())
-        return [process for process in found if process]
+        uptime = float(read_text("/proc/uptime").split()[0])
+        return [process for process in (_process(pid, uptime) for pid in _pids()) if process]
 
     def start_of(self, pid: int) -> str | None:
         stat = _stat(pid)
         return stat.start if stat else None
 
-    def listening_ports(self) -> set[int]:
-        lines = _read("/proc/net/tcp").splitlines()[1:]
-        with suppress(FileNotFoundError):  # IPv6 may be switched off
-            lines += _read("/proc/net/tcp6").splitlines()[1:]
-        sockets = (line.split() for line in lines)
-        return {int(fields[1].rpartition(":")[2], 16) for fields in sockets if fields[3] == _LISTEN}
+    def cwd(self, pid: int) -> str:
+        return _link(f"/proc/{pid}/cwd")
+
+    def files(self, pid: int) -> Files:
+        opened = []
+        with suppress(OSError):
+            opened = [each for each in self._open(pid) if each.target[0] == "/" and each.target[:5] != "/dev/"]
+        written, read = (tuple(each.target for each in opened if each.writes == writes) for writes in (True, False))
+        return Files(_link(f"/proc/{pid}/exe"), written, read)
+
+    def channels(self, pid: int) -> dict[int, Channel]:
+        if os.readlink(f"/proc/{pid}/ns/net") != os.readlink("/proc/self/ns/net"):
+            raise SweepkitError("it is in another network namespace")
+        found = {}
+        for each in self._open(pid):
+            if each.target.startswith("pipe:"):
+                far_end = each._replace(writes=not each.writes).end
+                found[each.number] = Channel(each.end, far_end, _is_widowed(pid, each))
+            elif each.target.startswith("socket:"):
+                found[each.number] = self._unix_sockets.get(each.target, Channel(each.target))
+        return found
+
+    def holders(self, end: str) -> set[int]:
+        return self._holders.get(end, set())
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        network = _link(f"/proc/{pid}/ns/net")
+        if network not in self._tcp:
+            lines = read_text(f"/proc/{pid}/net/tcp").splitlines()[1:]
+            with suppress(FileNotFoundError):  # IPv6 may be switched off
+                lines += read_text(f"/proc/{pid}/net/tcp6").splitlines()[1:]
+            self._tcp[network] = [
+                TcpSocket(f"socket:[{fields[9]}]", int(fields[1][-4:], 16), int(fields[2][-4:], 16))
+                for fields in map(str.split, lines)
+                if fields[3] in (_ESTABLISHED, _LISTEN)
+            ]
+        return self._tcp[network]
+
+    def variable(self, pid: int, name: str) -> str:
+        return f"\0{read_text(f'/proc/{pid}/environ')}".partition(f"\0{name}=")[2].partition("\0")[0]
+
+    def _open(self, pid: int) -> list[_Descriptor]:
+        if pid not in self._descriptors:
+            found = []
+            for number in os.listdir(f"/proc/{pid}/fd"):
+                link = f"/proc/{pid}/fd/{number}"
+                with suppress(FileNotFoundError):
+                    # The link's own permissions mirror the mode that the file was opened in.
+                    found.append(_Descriptor(int(number), os.readlink(link), bool(os.lstat(link).st_mode & 0o200)))
+            self._descriptors[pid] = found
+        return self._descriptors[pid]
+
+    @cached_property
+    def _holders(self) -> dict[str, set[int]]:
+        holders = defaultdict(set)
+        for pid in _pids():
+            with suppress(OSError):
+                for each in self._open(pid):
+                    holders[each.end].add(pid)
+        return holders
+
+    @cached_property
+    def _unix_sockets(self) -> dict[str, Channel]:
+        from sweepkit.host.processes.unix_sockets import read_unix_sockets  # importing socket is slow
+
+        return read_unix_sockets()
 
 
-def _read(path: str) -> str:
-    with open(path, "rb", buffering=0) as file:
-        return os.fsdecode(file.readall())
+def _is_widowed(pid: int, pipe: _Descriptor) -> bool:
+    """Ask the kernel: the other end may be held out of sight, as under `docker run -i`. Nothing is read or written."""
+    try:
+        own = os.open(f"/proc/{pid}/fd/{pipe.number}", (os.O_WRONLY if pipe.writes else os.O_RDONLY) | os.O_NONBLOCK)
+    except OSError:
+        return False
+    try:
+        poll = select.poll()
+        poll.register(own, 0)
+        return any(events & (select.POLLHUP | select.POLLERR) for _, events in poll.poll(0))
+    finally:
+        os.close(own)
+
+
+def read_text(path: str) -> str:
+    descriptor = os.open(path, os.O_RDONLY)  # half the time of open(), and there are thousands
+    try:
+        data = b""
+        while chunk := os.read(descriptor, 1 << 16):
+            data += chunk
+        return os.fsdecode(data)
+    finally:
+        os.close(descriptor)
+
+
+def _pids() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 def _stat(pid: int) -> Stat | None:
     try:
-        text = _read(f"/proc/{pid}/stat")
+        text = read_text(f"/proc/{pid}/stat")
     except (FileNotFoundError, ProcessLookupError):
         return None
     stat = parse_stat(text) if text else None
     return None if stat is None or stat.dead else stat
 
 
-def _process(pid: int) -> Process | None:
-    folder = f"/proc/{pid}"
+def _process(pid: int, uptime: float) -> Process | None:
     try:
         stat = _stat(pid)
         if stat is None:
             return None
-        uid = os.stat(folder).st_uid
-        command = _read(f"{folder}/cmdline").rstrip("\0")
+        uid = os.stat(f"/proc/{pid}").st_uid
+        command = read_text(f"/proc/{pid}/cmdline").rstrip("\0")
     except (FileNotFoundError, ProcessLookupError, PermissionError):  # it has exited, or hidepid hides another user's
         return None
-    args = tuple(command.split("\0")) if command else ()
-    holds = (_link(f"{folder}/exe"), *_open_for_writing(folder))
+    args, age = tuple(command.split("\0")) if command else (), max(uptime - int(stat.start) / _TICKS, 0.0)
     return Process(
-        pid, stat.parent, uid, stat.start, stat.name, args, _link(f"{folder}/cwd"), tuple(filter(None, holds))
+        pid, stat.parent, uid, stat.start, stat.name, args, stat.group, age, stat.pages * _PAGE, stat.threads
     )
 
 
@@ -82,16 +186,3 @@ def _link(path: str) -> str:
         return os.readlink(path)
     except OSError:
         return ""
-
-
-def _open_for_writing(folder: str) -> list[str]:
-    paths = []
-    with suppress(OSError):
-        for descriptor in os.listdir(f"{folder}/fd"):
-            link = f"{folder}/fd/{descriptor}"
-            path = _link(link)
-            with suppress(OSError):
-                # The link's own permissions mirror the mode that the file was opened in.
-                if path.startswith("/") and not path.startswith("/dev/pts/") and os.lstat(link).st_mode & 0o200:
-                    paths.append(path)
-    return paths

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
+import sys
+from collections import defaultdict
+from functools import cached_property
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
-from sweepkit.host.processes.model import Process
+from sweepkit.host.processes import lsof
+from sweepkit.host.processes.lsof import Listed
+from sweepkit.host.processes.model import Channel, Files, Process, TcpSocket
 
 _SECONDS = 60.0
+_COLUMNS = ("pid", "ppid", "uid", "pgid", "rss", "etime", "stat", "lstart", "args")
 _START = r"\w{3} +\w{3} +\d+ +\d\d:\d\d:\d\d +\d{4}"
-_PS_ROW = re.compile(rf" *(\d+) +(\d+) +(-?\d+) +(\S+) +({_START}) *(.*)")
-_LSOF_ESCAPE = re.compile(rb"\\x([0-9a-f]{2})|\\([bfnrt\\])")
-_LSOF_LETTERS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"\\": b"\\"}
-
-
-class OpenFiles(NamedTuple):
-    name: str
-    cwd: str
-    holds: tuple[str, ...]
+_PS_ROW = re.compile(rf" *(\d+) +(\d+) +(-?\d+) +(\d+) +(\d+) +([\d:-]+) +(\S+) +({_START}) *(.*)")
+_NOTHING = Listed("", [])
 
 
 def parse_ps(listing: str) -> list[Process]:
@@ -29,40 +27,17 @@ def parse_ps(listing: str) -> list[Process]:
         row = _PS_ROW.fullmatch(line)
         if not row:
             raise SweepkitError("ps printed a row in an unknown format")
-        if not row[4].startswith("Z"):
-            args = tuple(row[6].split(" "))
+        if not row[7].startswith("Z"):
+            pid, parent, uid, group, kilobytes = map(int, row.groups()[:5])
+            start, args = " ".join(row[8].split()), tuple(row[9].split(" "))
             name = os.path.basename(args[0])
-            processes.append(Process(int(row[1]), int(row[2]), int(row[3]), " ".join(row[5].split()), name, args))
+            processes.append(Process(pid, parent, uid, start, name, args, group, _seconds(row[6]), kilobytes * 1024))
     return processes
 
 
-def parse_lsof(listing: bytes) -> dict[int, OpenFiles]:
-    """Read `lsof -F pcfatn`: one field a line, named by its first letter. `p` opens a process, and `f` a file."""
-    found: dict[int, OpenFiles] = {}
-    pid = 0
-    file: dict[bytes, bytes] = {}
-    for line in listing.split(b"\n"):
-        field, value = line[:1], line[1:]
-        if field == b"p" and value.isdigit():
-            pid = int(value)
-            found.setdefault(pid, OpenFiles("", "", ()))
-        elif pid not in found:
-            continue
-        elif field == b"c":
-            found[pid] = found[pid]._replace(name=_unescape(value))
-        elif field == b"f":
-            file = {field: value}
-        elif field != b"n":
-            file[field] = value
-        elif file.get(b"f") == b"cwd" and file.get(b"t") in (b"DIR", b"VDIR"):
-            found[pid] = found[pid]._replace(cwd=_unescape(value))
-        elif file.get(b"t") in (b"REG", b"VREG") and (file.get(b"f") == b"txt" or file.get(b"a") in (b"w", b"u")):
-            found[pid] = found[pid]._replace(holds=(*found[pid].holds, _unescape(value)))
-    return found
-
-
-def _unescape(name: bytes) -> str:
-    return os.fsdecode(_LSOF_ESCAPE.sub(lambda m: bytes([int(m[1], 16)]) if m[1] else _LSOF_LETTERS[m[2]], name))
+def _seconds(elapsed: str) -> int:
+    """From [[DAYS-]HOURS:]MINUTES:SECONDS."""
+    return sum(int(part) * unit for part, unit in zip(reversed(re.findall(r"\d+", elapsed)), (1, 60, 3600, 86400)))
 
 
 class PsLsof:
@@ -70,16 +45,8 @@ class PsLsof:
         result = _ps("-A")
         if result.code != 0:
             raise SweepkitError(f"ps failed: {result.complaint}")
-        # lsof exits 1 when any one process cannot be read, so the test of its output is that we show in it.
-        lsof = _lsof("-F", "pcfatn")
-        files = parse_lsof(lsof.out)
-        if os.getpid() not in files:
-            raise SweepkitError(f"lsof cannot see this process: {lsof.complaint}")
-        processes = []
-        for process in parse_ps(result.text):
-            name, cwd, holds = files.get(process.pid, OpenFiles("", "", ()))
-            processes.append(process._replace(name=name or process.name, cwd=cwd, holds=holds))
-        return processes
+        found, listed = parse_ps(result.text), self._listed
+        return [each._replace(name=listed.get(each.pid, _NOTHING).name or each.name) for each in found]
 
     def start_of(self, pid: int) -> str | None:
         result = _ps("-p", str(pid))
@@ -87,23 +54,88 @@ class PsLsof:
             raise SweepkitError(f"ps failed: {result.complaint}")
         return next((process.start for process in parse_ps(result.text)), None)
 
-    def listening_ports(self) -> set[int]:
-        result = _lsof("-iTCP", "-sTCP:LISTEN", "-F", "n")
-        if result.code != 0 and result.err.strip():  # with no listener it exits 1 and says nothing
-            raise SweepkitError(f"lsof failed: {result.complaint}")
-        return {int(port) for port in re.findall(r"(?m)^n.*:(\d+)$", result.text)}
+    def cwd(self, pid: int) -> str:
+        return self._listed.get(pid, _NOTHING).cwd
+
+    def files(self, pid: int) -> Files:
+        return self._listed.get(pid, _NOTHING).plain_files
+
+    def channels(self, pid: int) -> dict[int, Channel]:
+        if pid not in self._channels:
+            raise SweepkitError("lsof cannot see its files")
+        return {number: self._completed(channel) for number, channel in self._channels[pid].items()}
+
+    def _completed(self, channel: Channel) -> Channel:
+        """Linux's lsof does not say that a pipe is widowed. That of macOS names a peer on one side only."""
+        if sys.platform != "darwin" and channel.far_end.endswith(("r", "w")):
+            return channel._replace(is_closed=not self.holders(channel.far_end))
+        if channel.path and not channel.far_end and channel.end.startswith("0x"):
+            client = self._clients.get(channel.end, "")
+            return channel._replace(far_end=client, is_listening=not client)
+        return channel
+
+    def holders(self, end: str) -> set[int]:
+        return self._holders.get(end, set())
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        return self._tcp_sockets
+
+    def variable(self, pid: int, name: str) -> str:
+        flag = "-E" if sys.platform == "darwin" else "e"
+        plain, extended = (run_tool("ps", *more, "-ww", "-p", str(pid), "-o", "args=") for more in ((), (flag,)))
+        if plain.code or extended.code:
+            raise SweepkitError(f"ps failed: {extended.complaint}")
+        match = re.search(rf" {name}=(\S*)", extended.text[len(plain.text.rstrip()) :])
+        return match[1] if match else ""
+
+    @cached_property
+    def _listed(self) -> dict[int, Listed]:
+        return _lsof()
+
+    @cached_property
+    def _channels(self) -> dict[int, dict[int, Channel]]:
+        listed = self._listed if sys.platform == "darwin" else _lsof("-E")
+        found = {}
+        for pid, process in listed.items():
+            if process.cwd or any(file["f"].isdigit() for file in process.files):
+                numbered = ((int(file["f"]), lsof.channel_of(file)) for file in process.files if file["f"].isdigit())
+                found[pid] = {number: channel for number, channel in numbered if channel}
+        return found
+
+    @cached_property
+    def _holders(self) -> dict[str, set[int]]:
+        holders = defaultdict(set)
+        for pid, channels in self._channels.items():
+            for channel in channels.values():
+                holders[channel.end].add(pid)
+        return holders
+
+    @cached_property
+    def _clients(self) -> dict[str, str]:
+        return {each.far_end: each.end for channels in self._channels.values() for each in channels.values()}
+
+    @cached_property
+    def _tcp_sockets(self) -> list[TcpSocket]:
+        found = (lsof.tcp_socket_of(file) for process in self._listed.values() for file in process.files)
+        return list(filter(None, found))
 
 
-def _run(*argv: str) -> programs.Result:
-    # lsof lives in /usr/sbin on macOS, which not every PATH holds. ps prints start times in the locale's words.
-    path = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin"])
+def run_tool(*argv: str) -> programs.Result:
+    # lsof and sysctl live in /usr/sbin on macOS, which not every PATH holds. ps prints dates in the locale's words.
+    path = os.environ.get("PATH", os.defpath) + (":/usr/sbin" if sys.platform == "darwin" else "")
     return programs.run(argv, {"PATH": path, "LC_ALL": "C", "TZ": "UTC"}, cwd="/", timeout=_SECONDS)
 
 
 def _ps(*selection: str) -> programs.Result:
-    columns = (word for column in ("pid", "ppid", "uid", "stat", "lstart", "args") for word in ("-o", f"{column}="))
-    return _run("ps", "-ww", *selection, *columns)
+    return run_tool("ps", "-ww", *selection, *(word for column in _COLUMNS for word in ("-o", f"{column}=")))
 
 
-def _lsof(*options: str) -> programs.Result:
-    return _run("lsof", "-n", "-P", "-w", *options)
+def _lsof(*options: str) -> dict[int, Listed]:
+    # lsof exits 1 when any one process cannot be read, so the test of its output is that we show in it.
+    if sys.platform != "darwin":  # there it would list each file again for every thread, and every library
+        options += ("-K", "i", "-d", "^mem")
+    result = run_tool("lsof", "-n", "-P", "-w", *options, "-F", lsof.FIELDS)
+    listed = lsof.parse_lsof(result.out)
+    if os.getpid() not in listed:
+        raise SweepkitError(f"lsof cannot see this process: {result.complaint}")
+    return listed

@@ -1,0 +1,1 @@
+"""Browser downloads, throwaway profiles and code-sign clones."""

@@ -1,0 +1,29 @@
+"""The scan of browser leftovers on disk, as a plan."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from sweepkit.caches.judge import Judge
+from sweepkit.caches.model import INSTALLED
+from sweepkit.caches.targets import find_targets
+from sweepkit.core.plan import Fields, Plan
+from sweepkit.host import disk, sizes
+from sweepkit.host.paths import home, is_within
+from sweepkit.host.processes.table import ProcessTable
+
+_SIZING_SECONDS = 3.0
+
+
+def scan_caches(table: ProcessTable, include: Sequence[str]) -> Plan:
+    judge = Judge(table, INSTALLED in include)
+    items = [judge.item(target) for target in find_targets()]
+    paths = [item.fields["path"] for item in items]
+    measured = sizes.measure(
+        [path for path in paths if disk.is_folder(path) and not is_within(home(), path)], _SIZING_SECONDS
+    )
+    for item in items:
+        size = measured.get(item.fields["path"], sizes.Size(0, True))
+        item.fields.update(bytes=size.bytes, bytes_complete=size.complete)
+    items.sort(key=lambda item: (-item.fields["bytes"], item.fields["path"]))
+    return Plan("cleanup-chromes", items, Fields(options={"include": list(include)}, notices=[]))

@@ -1,0 +1,116 @@
+"""The fixed list of places that may be cleaned. Nothing outside it is ever a candidate."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections import defaultdict
+from typing import Iterator
+
+from sweepkit.caches import playwright
+from sweepkit.caches.model import INSTALLED, Target, refused
+from sweepkit.core.plan import ASK, SAFE, Finding
+from sweepkit.host import folders
+from sweepkit.host.paths import home, is_within
+
+THROWAWAY = "throwaway"
+CLONES = "/private/var/folders/*/*/X"
+# Bundle id -> the names that its process has had.
+APPS = {
+    "com.google.Chrome": ("Google Chrome",),
+    "com.brave.Browser": ("Brave Browser",),
+    "com.microsoft.edgemac": ("Microsoft Edge",),
+    "com.openai.codex": ("Codex", "ChatGPT"),
+    "com.openai.chat": ("ChatGPT", "ChatGPT Classic"),
+    "org.chromium.Chromium": ("Chromium", "chromium", "chromium-browser"),
+}
+_CHROMIUM = "org.chromium.Chromium"
+_CLONE = ".code_sign_clone"
+_VERSION = re.compile(r"((?:[\w-]*[-_])?)(\d+(?:\.\d+)*)(?:[ab]\d+|esr)?")
+_THROWAWAYS = {
+    "playwright_*dev_profile-*": "playwright",
+    "playwright-artifacts-*": "playwright",
+    "puppeteer_dev_*_profile-*": "puppeteer",
+    "agent-browser-chrome-*": "agent-browser",
+}
+# Below $C or the home folder: the tool, how deep its versions lie, and what brings one back.
+_VERSIONED = (
+    ("~/.cache/puppeteer", "puppeteer", 2, "npx puppeteer browsers install"),
+    ("~/.cache/rebrowser-puppeteer", "rebrowser", 2, "npx rebrowser-puppeteer browsers install"),
+    ("~/.cache/selenium", "selenium", 3, "selenium-manager --browser chrome"),
+    ("$C/Cypress", "cypress", 1, "npx cypress install"),
+    (
+        "$C/ms-playwright-go",
+        "playwright-go",
+        1,
+        "go run github.com/playwright-community/playwright-go/cmd/playwright install",
+    ),
+    ("~/.agent-browser/browsers", "agent-browser", 1, "agent-browser install"),
+)
+
+
+def find_targets() -> list[Target]:
+    found: list[Target] = []
+    bases = {"~/.cache": os.path.realpath(f"{home()}/.cache"), "~": home(), "$C": folders.cache()}
+    bases["$T"] = folders.temporary()
+    for base, variable in (("$C", "XDG_CACHE_HOME"), ("$T", "TMPDIR")):
+        if is_within(home(), bases[base]) and folders.from_variable(variable) != os.path.realpath("/tmp"):
+            found += _too_wide(variable, bases.pop(base)) if os.environ.get(variable) else []
+    found += _playwright(bases.get("$C", ""))
+    for place, tool, depth, reinstall in _VERSIONED:
+        base = next((base for base in bases if place.startswith(base + "/")), "")
+        found += _versions(bases[base] + place[len(base) :], tool, depth, reinstall) if base else []
+    profiles = [*_matching(bases.get("$C", ""), "ms-playwright-mcp")]
+    profiles += _matching(bases["~/.cache"], "chrome-devtools-mcp*/chrome-profile*")
+    found += (refused(path, "mcp", playwright.HOLDS_LOGINS) for path in profiles)
+    for pattern, tool in _THROWAWAYS.items():
+        # A live browser keeps nothing open in its folder of artifacts.
+        users = (r"playwright_\w+dev_profile-|--user-data-dir=.*playwright",) if "artifacts" in pattern else ()
+        finding = Finding(SAFE, THROWAWAY, "a throwaway folder, untouched for over two hours")
+        found += (Target(path, tool, finding, users=users) for path in _matching(bases.get("$T", ""), pattern))
+    maybe_real = Finding(ASK, "browser-cache", "it can be the cache of a browser that you use")
+    found += (
+        Target(path, "chromium", maybe_real, app=_CHROMIUM) for path in _matching(home(), "Library/Caches/chromium")
+    )
+    found += map(_clone, sorted(glob.glob(f"{CLONES}/*{_CLONE}")))
+    return list({target.path: target for target in found}.values())
+
+
+def _matching(folder: str, pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern))) if folder else []
+
+
+def _too_wide(variable: str, path: str) -> list[Target]:
+    return [refused(path, variable, f"{variable} points at the home folder or above it, so it is not searched")]
+
+
+def _playwright(cache: str) -> Iterator[Target]:
+    chosen = folders.from_variable("PLAYWRIGHT_BROWSERS_PATH")
+    if chosen and is_within(home(), chosen):
+        yield from _too_wide("PLAYWRIGHT_BROWSERS_PATH", chosen)
+    elif chosen:
+        yield from playwright.targets(chosen)
+    if cache:
+        yield from playwright.targets(os.path.join(cache, "ms-playwright"))
+
+
+def _versions(root: str, tool: str, depth: int, reinstall: str) -> Iterator[Target]:
+    series = defaultdict(list)
+    for path in _matching(root, "/".join("*" * depth)):
+        if os.path.isdir(path) and (name := _VERSION.fullmatch(os.path.basename(path))):
+            series[os.path.dirname(path), name[1]].append((tuple(map(int, name[2].split("."))), path))
+    for versions in series.values():
+        # An install that failed can leave an empty folder, which replaces nothing.
+        newest, newest_path = max([each for each in versions if _matching(each[1], "*")] or versions)
+        older = Finding(SAFE, "superseded", f"{os.path.basename(newest_path)} is newer")
+        current = Finding(ASK, INSTALLED, "it is the newest version here")
+        yield from (Target(path, tool, older if version < newest else current, reinstall) for version, path in versions)
+
+
+def _clone(path: str) -> Target:
+    app = os.path.basename(path)[: -len(_CLONE)]
+    if app not in APPS or app == _CHROMIUM:
+        return refused(path, "code-sign", f"the bundle id {app} is not on the allowlist")._replace(is_apparent=True)
+    finding = Finding(SAFE, "app-stopped", f"{APPS[app][0]} is not running")
+    return Target(path, "code-sign", finding, app=app, is_apparent=True)

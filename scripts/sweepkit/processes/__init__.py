@@ -1,0 +1,1 @@
+"""Leaked processes and orphaned automation browsers."""

@@ -1,0 +1,34 @@
+"""The two scans of the process table, as plans."""
+
+from __future__ import annotations
+
+from sweepkit.core.plan import VERDICTS, Fields, Item, Plan
+from sweepkit.errors import UsageError
+from sweepkit.host.processes.limits import read_limits
+from sweepkit.host.processes.table import ProcessTable
+from sweepkit.processes.census import Census
+from sweepkit.processes.leaks import Leaks, Options
+from sweepkit.processes.rules import load_rules
+
+
+def scan_leaks(table: ProcessTable, options: Options) -> Plan:
+    rules = load_rules()
+    categories = list(dict.fromkeys(rule.category for rule in rules))
+    if unknown := [name for name in (*options.include, *options.only) if name not in categories]:
+        raise UsageError(f'there is no category "{unknown[0]}"; use one of {", ".join(categories)}')
+    items = [] if table.blind else Leaks(Census(table), rules, options).items()
+    limits = [] if table.blind else [limit._asdict() for limit in read_limits(table)]
+    recorded = {"include": list(options.include), "only": list(options.only), "force": options.force}
+    return _plan("reap", table, items, options=recorded, limits=limits)
+
+
+def scan_browsers(table: ProcessTable) -> Plan:
+    from sweepkit.processes.browsers import Browsers  # reap has no use for what this imports
+
+    return _plan("cleanup-chromes", table, [] if table.blind else Browsers(Census(table)).items())
+
+
+def _plan(tool: str, table: ProcessTable, items: list[Item], **fields: object) -> Plan:
+    items.sort(key=lambda item: (VERDICTS.index(item.verdict), item.fields["category"], item.fields["pids"]))
+    notice = f"the process table cannot be read ({table.blind}), so no process is judged; run this where it can"
+    return Plan(tool, items, Fields(fields, blind=bool(table.blind), notices=[notice] if table.blind else []))
