@@ -6,12 +6,15 @@ UNSHARE := unshare --pid --fork --kill-child --mount-proc
 ISOLATED := $(shell for user in '' --map-current-user; do \
 	$(UNSHARE) $$user true 2>/dev/null && echo $(UNSHARE) $$user && break; done)
 
-.PHONY: test lint
+.PHONY: test test-bazel lint
 
 # The shell stays as pid 1 of the namespace, to reap orphans.
 test: $(VENV)/ready
 	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(ISOLATED) sh -c '"$$@"; exit $$?' sh \
 		$(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
+
+test-bazel:
+	BAZEL="$(BAZEL)" $(MAKE) test ARGS="-m bazel"
 
 lint: $(LINT)/ready
 	$(LINT)/bin/ruff check .

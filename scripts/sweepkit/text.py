@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
+import string
 import unicodedata
 from typing import Sequence
 
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _URL_SECRET_PARAMETER = re.compile(r"(?i)([?&][\w-]{0,30}(?:token|key|secret|password)=)[^&\s'\"]+")
-_SECRET_NAME = r"[\w.-]{0,40}(?:token|key|secret|passw(?:or)?d|auth|authorization|credentials?|bearer)"
-_SECRET_FLAG = re.compile(rf"(?i)-{_SECRET_NAME}|--header|-H")
+_SECRET_NAME = r"[\w.-]{0,40}(?:token|key|secret|pass(?:w(?:or)?d)?|pwd|pat|auth|authorization|credentials?|bearer)"
+_SECRET_FLAG = re.compile(rf"(?i)-{_SECRET_NAME}|--header|(?-i:-H)|--user")
+_SECRET_IN_URL = re.compile(r"(?<=://)\S*(?=@)|(?<=/)(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{20,}(?=/(?:mcp|sse))")
 _SECRET_VALUE = re.compile(
     rf"(?i)(?<![\w.-])({_SECRET_NAME}(?:\\?[\"']? ?[=:] ?\\?[\"']?(?:bearer |basic |token )?)"
     rf"|-{_SECRET_NAME} |bearer )[^\s\"']+"
@@ -43,8 +44,11 @@ def redact_command(words: Sequence[str]) -> str:
     line = " ".join(words)[:_MOST_TO_REDACT]
     if not _MAY_HOLD_A_SECRET.search(line):
         return line
-    kept = ("***" if _SECRET_FLAG.fullmatch(before) else word for before, word in zip(("", *words), words[:200]))
-    line = redact(" ".join(kept)[:_MOST_TO_REDACT])
+    kept, is_secret = [], False
+    for word in words[:200]:  # ps splits a value at its spaces, so all is hidden up to the next flag
+        kept.append("***" if is_secret and not word.startswith("-") else word)
+        is_secret = bool(_SECRET_FLAG.fullmatch(word)) if word.startswith("-") else is_secret
+    line = redact(_SECRET_IN_URL.sub("***", " ".join(kept)[:_MOST_TO_REDACT]))
     return _SECRET_VALUE.sub(lambda match: f"{match[1] or ''}***", line)
 
 
@@ -55,9 +59,13 @@ def shell_command(*words: str) -> str:
 def _shell_word(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
-    plain = range(0x20, 0x7F)
-    escaped = (chr(byte) if byte in plain and byte not in b"\\'" else f"\\{byte:03o}" for byte in os.fsencode(word))
-    return f"$'{''.join(escaped)}'"
+    escaped, is_after_byte = "", False
+    for char in word:
+        # ksh would take a hex digit after \xHH as part of it.
+        is_after_byte = not char.isprintable() or char in "\\'!" or (is_after_byte and char in string.hexdigits)
+        raw = char.encode(errors="surrogateescape" if "\udc80" <= char <= "\udcff" else "replace")
+        escaped += "".join(f"\\x{byte:02x}" for byte in raw) if is_after_byte else char
+    return f"$'{escaped}'"
 
 
 def display_width(text: str) -> int:

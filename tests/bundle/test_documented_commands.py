@@ -1,5 +1,6 @@
 """Every command in a `sh` block of a SKILL.md or the README is run here, as written."""
 
+import json
 import os
 import re
 import sys
@@ -14,7 +15,7 @@ from support.project import write
 from support.terminal import Pty
 from support.tools import ROOT, need, shim
 
-FOLLOWED = {"cleanup-chromes", "loose-ends", "meta-cleanup-worktrees", "reap"}
+FOLLOWED = {"cleanup-chromes", "loose-ends", "meta-cleanup-worktrees", "reap", "worktree-pool"}
 
 
 def commands_in(path):
@@ -27,12 +28,13 @@ def filled(command, values):
 
 
 class Skill:
-    """Its first command makes the folder for plans, and has been run."""
+    """Its command that makes a folder for plans has been run."""
 
     def __init__(self, folder, cwd, prefix):
         self._folder, self._cwd, self._prefix, self.values = folder, cwd, prefix, {}
-        make_folder, *self.commands = commands_in(folder / "SKILL.md")
-        self.values["dir"] = self.follow(make_folder).strip()
+        self.commands = commands_in(folder / "SKILL.md")
+        if self.commands[0] == "mktemp -d":
+            self.values["dir"] = self.follow(self.commands.pop(0)).strip()
 
     def line(self, command):
         return filled(command.replace("${CLAUDE_SKILL_DIR}", str(self._folder)), self.values)
@@ -119,6 +121,18 @@ def test_the_chromes_skill(install, machine, home, short_tmpdir):
     said = [skill.follow(command) for command in skill.commands]
     assert all(word in text for word, text in zip(("SAFE", "CONFIRMED ORPHAN", "done=1", "done=1"), said))
     assert not machine.runs(leaked.greeting) and responds(twin.port) and not os.listdir(home / ".cache/ms-playwright")
+
+
+def test_the_pool_skill(install, project):
+    skill = install("worktree-pool", project.root)
+    skill.values.update({"branch": "fix/a", "other-branch": "fix/b", "name": "tester"})
+    add, add_as_subagent, release_as_subagent, path, release, *looking = skill.commands
+    lease = json.loads(skill.follow(add))
+    skill.values["lease-id"] = lease["lease_id"]
+    assert json.loads(skill.follow(add_as_subagent))["path"] != lease["path"] == skill.follow(path).strip()
+    for command, name in ((release_as_subagent, "fix/b"), (release, "fix/a")):
+        assert [each["name"] for each in json.loads(skill.follow(command))["released"]] == [name]
+    assert all("SUMMARY" in skill.follow(f"{command} 2>&1") for command in looking)
 
 
 def test_the_readme(bundle, mess, home, monkeypatch):

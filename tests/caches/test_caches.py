@@ -109,7 +109,7 @@ def test_what_is_in_use_stays_even_if_that_began_after_the_scan(home, processes,
     plan = Caches(home)
     processes.python(home / PLAYWRIGHT, f"file = open('{os.path.basename(read)}/data')")
     processes.start(home / run / "chrome", cwd=home, send="echo up\n")
-    processes.python(home, f"# --executable={home / named}/chrome --user-data-dir=/x/playwright_chromiumdev_profile-a")
+    processes.python(home, f"# --executable={home / named}/chrome --remote-debugging-pipe")
     assert plan.apply(expect=1).summary["done"] == 1
     assert [path for path in paths if not (home / path).exists()] == [idle]
     assert (home / "../tmp/playwright-artifacts-x").exists() and "IN USE" in Caches(home).report.out
@@ -144,6 +144,12 @@ def test_a_variable_that_points_at_the_home_folder_is_refused(home, monkeypatch,
     plan = Caches(home)
     assert set(plan.judged.values()) <= {REFUSED}
     assert f"{variable} points at the home folder" in plan.report.out or (sys.platform, variable[0]) == ("darwin", "X")
+
+
+def test_in_a_folder_that_the_user_chose_a_name_is_not_enough(home, monkeypatch):
+    make(home, ["tools/android-34", "tools/chromium-1/INSTALLATION_COMPLETE"])
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(home / "tools"))
+    assert Caches(home).judged == {"tools/chromium-1": ("safe", "unneeded")}
 
 
 def test_an_edited_plan_deletes_nothing_else(home):

@@ -14,7 +14,7 @@ import pytest
 
 from support.browser import QUIET, chromium, in_port_mode, responds
 from support.commands import argv
-from support.leaks import PYTHON
+from support.leaks import PYTHON, SERVER
 from support.project import write
 from support.tools import unavailable
 from sweepkit.host.processes.table import read_table
@@ -131,3 +131,11 @@ browser = subprocess.Popen({browser}, stderr=-1)
 next(line for line in browser.stderr if b"DevTools listening" in line)
 subprocess.run({scan})"""
     assert "(pid 1), still runs" in subprocess.check_output([*machine.unshare(1000), PYTHON, "-c", code], text=True)
+
+
+@pytest.mark.parametrize(("stdin", "expected"), [(-1, ("safe", "no-driver")), (-3, ("ask", "webdriver"))])
+def test_a_webdriver_goes_with_its_browser_only_if_its_launcher_held_its_stdin(leaks, short_tmpdir, stdin, expected):
+    flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", "--test-type=webdriver", *QUIET]
+    start = f"subprocess.Popen({[chromium(), *flags, f'--user-data-dir={short_tmpdir}/scoped']}, stderr=-1)"
+    code = f"import subprocess; next(line for line in {start}.stderr if b'DevTools listening' in line)"
+    assert judged(leaks, leaks.posing("chromedriver job.py", code + SERVER, stdin=stdin)) == expected

@@ -47,7 +47,8 @@ def test_a_scan(monkeypatch):
     monkeypatch.setattr(programs, "run", output)
     plan = scan_leaks(read_table(), Options())
     assert {item.fields["root"]: item.reasons[0].code for item in plan.items} == {
-        **dict.fromkeys((101, 102, 107), "orphaned"),
+        **dict.fromkeys((101, 102), "orphaned"),
+        107: "unix-listener",
         103: "stdio-open",
         104: "listening",
         105: "service",

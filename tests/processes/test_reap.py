@@ -56,6 +56,7 @@ def test_every_category(leaks, probe, home):
         "mcp-server": [
             leaks.posing("claude mcp serve"),
             leaks.posing("uvx mcp-server-git"),
+            leaks.posing("chrome-devtools-mcp job.py"),
             leaks.posing(["node", f"{home}/my app/node_modules/@modelcontextprotocol/server-x/dist/index.js"]),
         ],
         "language-server": [leaks.posing("node node_modules/typescript/lib/tsserver.js")],
@@ -99,6 +100,19 @@ def test_look_alikes_survive(leaks, probe, home, monkeypatch):
     plan.save()
     assert plan.apply(expect=1).summary["killed"] == 0
     assert all(leaks.running(tree) == tree for tree, _ in expected)
+
+
+def test_dead_stdio_is_only_an_ask_where_other_work_may_go_on(leaks):
+    job = "import subprocess; subprocess.Popen(['sleep', '600'], start_new_session=True)"
+    listener = "import socket; own = socket.socket(socket.AF_UNIX); own.bind('own.sock'); own.listen()"
+    trees = {
+        "own-job": leaks.posing("node job-mcp.js", job + SERVER),
+        "unix-listener": leaks.posing("node http-mcp.js", listener + SERVER),
+        "nohup": leaks.posing("node kept-mcp.js", "log = open('nohup.out', 'w')" + SERVER),
+        "orphaned": leaks.posing("node mcp-eval.js"),
+    }
+    plan = leaks.scan()
+    assert [plan.judged(tree) for tree in trees.values()] == [("ask", "mcp-server", code) for code in trees]
 
 
 def test_someone_else_who_holds_its_stdin_keeps_it_alive(leaks, probe):
@@ -235,6 +249,8 @@ def test_without_lsof_nothing_is_judged(monkeypatch, home):
 
 def test_odd_arguments_are_escaped_and_secrets_are_hidden(leaks, probe):
     secrets = ["--api-key", "hunter1", "TOKEN=hunter2", "postgres://u:hunter3@db/x", "ghp_hunter4hunter4hunter4"]
+    secrets = ["DB_PASS=hunter5", "Uid=a;Pwd=hunter6", "x://u:a/hunter7@db", *secrets[2:], *secrets[:2]]
+    secrets += ["--header", "X-Custom: Basic hunter8"]
     tree = leaks.orphan(PYTHON, "mcp_server.py", "a\nSUMMARY forged\udcff", *secrets)
     plan = leaks.scan()
     assert plan.judged(tree) == LEAK and "\nSUMMARY forged" not in plan.report.out

@@ -7,19 +7,31 @@ import sys
 
 CRASHED = 99
 _FILE_EVENTS = {"os.rename", "os.remove", "os.rmdir"}
-_GIT_WRITES = {"update-ref", "remove", "unlock", "push", "--remove-section", "--add", "update-index", "commit"}
+_GIT_WRITES = {
+    "update-ref",
+    "remove",
+    "unlock",
+    "push",
+    "--remove-section",
+    "--add",
+    "update-index",
+    "commit",
+    "read-tree",
+    "add",
+    "branch",
+}
 
 
 def prefix(fault, moment):
     return [sys.executable, __file__, fault, str(moment)]
 
 
-def moments(run):
+def moments(run, fewest=10):
     """Calls `run` with each moment in turn, and yields each result in which the fault struck."""
     for moment in range(1, 150):
         ran = run(moment)
         if not ran.err.startswith("fault"):
-            assert ran.code == 0 and moment > 10
+            assert ran.code == 0 and moment > fewest
             return
         yield ran
     raise AssertionError("the changes never end")

@@ -16,7 +16,10 @@ from sweepkit.text import some_of
 
 TOOL = "playwright"
 HOLDS_LOGINS = "it holds browser profiles, with their logins"
-_BROWSER = re.compile(r"((?:chromium|firefox|webkit|ffmpeg|winldd|android|bidi)[\w.]*)-\d+")
+_BROWSER = re.compile(
+    r"((?:chromium|firefox|webkit|ffmpeg|winldd|android|bidi)(?:_(?:headless_shell|tip_of_tree|beta|asan|wsl))*"
+    r"(?:_[\w.]+_special)?)-\d+"
+)
 
 
 def targets(root: str) -> Iterator[Target]:
@@ -40,6 +43,12 @@ def targets(root: str) -> Iterator[Target]:
             wanted = re.sub(r"_(?:mac|ubuntu|debian|win)[\w.]*_special$", "", browser[1]).replace("_", "-")
             users = tuple(re.escape(package + "/") for package in packages)
             yield Target(path, TOOL, doubt or finding, f"npx playwright install {wanted}", users)
+
+
+def made(root: str, path: str) -> bool:
+    """For a folder that the user chose, which may hold other things with such names."""
+    is_installed = os.path.exists(os.path.join(path, "INSTALLATION_COMPLETE"))
+    return is_installed or os.path.isdir(os.path.join(root, ".links"))
 
 
 def _needed(root: str) -> dict[str, list[str]]:

@@ -28,6 +28,7 @@ APPS = {
 _CHROMIUM = "org.chromium.Chromium"
 _CLONE = ".code_sign_clone"
 _VERSION = re.compile(r"((?:[\w-]*[-_])?)(\d+(?:\.\d+)*)(?:[ab]\d+|esr)?")
+_LIVE_PLAYWRIGHT = r"playwright_\w+dev_profile-|-(?:remote-debugging|juggler|inspector)-pipe| run-driver|cliDaemon\.js"
 _THROWAWAYS = {
     "playwright_*dev_profile-*": "playwright",
     "playwright-artifacts-*": "playwright",
@@ -66,7 +67,7 @@ def find_targets() -> list[Target]:
     found += (refused(path, "mcp", playwright.HOLDS_LOGINS) for path in profiles)
     for pattern, tool in _THROWAWAYS.items():
         # A live browser keeps nothing open in its folder of artifacts.
-        users = (r"playwright_\w+dev_profile-|--user-data-dir=.*playwright",) if "artifacts" in pattern else ()
+        users = (_LIVE_PLAYWRIGHT,) if "artifacts" in pattern else ()
         finding = Finding(SAFE, THROWAWAY, "a throwaway folder, untouched for over two hours")
         found += (Target(path, tool, finding, users=users) for path in _matching(bases.get("$T", ""), pattern))
     maybe_real = Finding(ASK, "browser-cache", "it can be the cache of a browser that you use")
@@ -90,7 +91,7 @@ def _playwright(cache: str) -> Iterator[Target]:
     if chosen and is_within(home(), chosen):
         yield from _too_wide("PLAYWRIGHT_BROWSERS_PATH", chosen)
     elif chosen:
-        yield from playwright.targets(chosen)
+        yield from (each for each in playwright.targets(chosen) if playwright.made(chosen, each.path))
     if cache:
         yield from playwright.targets(os.path.join(cache, "ms-playwright"))
 

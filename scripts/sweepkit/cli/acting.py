@@ -31,8 +31,8 @@ def carry_out_safe(plan: Plan, for_real: bool = True) -> Applied:
 
 def sections(applied: Applied) -> list[Section]:
     advice = Section("Needs you", BOLD, [Row([line]) for line in applied.advice])
-    return [*outcomes.sections(applied.outcomes, _TITLES, _phrase), advice]
+    return [*outcomes.sections(applied.outcomes, _TITLES, phrase), advice]
 
 
-def _phrase(action: Action) -> str:
+def phrase(action: Action) -> str:
     return action.text if action.reversible else f"{action.text} (cannot be undone)"

@@ -7,12 +7,13 @@ from sweepkit.caches.model import KIND as CACHE
 from sweepkit.core.handler import Handler, Setting
 from sweepkit.core.undo import CORE_REVERSERS, Reversers
 from sweepkit.notes import kinds as notes
+from sweepkit.pool import kinds as pool
 from sweepkit.processes.census import KIND as PROCESS
 from sweepkit.processes.handler import ProcessHandler
 from sweepkit.worktrees import kinds as worktrees
 
 FINAL = (PROCESS, CACHE)
-REVERSERS: Reversers = {**CORE_REVERSERS, **notes.REVERSERS, **worktrees.REVERSERS}
+REVERSERS: Reversers = {**CORE_REVERSERS, **notes.REVERSERS, **worktrees.REVERSERS, **pool.REVERSERS}
 
 
 def handlers(setting: Setting) -> dict[str, Handler]:
@@ -21,5 +22,6 @@ def handlers(setting: Setting) -> dict[str, Handler]:
         PROCESS: ProcessHandler(setting),
         **notes.handlers(setting),
         **worktrees.handlers(setting),
+        **pool.handlers(setting),
         CACHE: CacheHandler(setting),
     }

@@ -16,6 +16,7 @@ COMMANDS = {
     "scan": "find forgotten notes",
     "reap": "find and end leaked processes",
     "chromes": "find and clear browser leftovers",
+    "pool": "lease and release warm worktrees",
     "tui": "review a plan in the terminal",
     "build_page": "review a plan in a browser",
     "apply": "carry out a plan",

@@ -30,7 +30,16 @@ def sections(outcomes: Sequence[Outcome], titles: Mapping[str, str], phrase: Cal
     ]
 
 
+def as_json(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+    return [{**each._asdict(), "actions": [action._asdict() for action in each.actions]} for each in outcomes]
+
+
 def print_json(tool: str, summary: Mapping[str, object], outcomes: Sequence[Outcome], **more: Any) -> None:
-    results = [{**each._asdict(), "actions": [action._asdict() for action in each.actions]} for each in outcomes]
-    document = {"schema_version": SCHEMA_VERSION, "tool": tool, "summary": summary, "results": results, **more}
+    document = {
+        "schema_version": SCHEMA_VERSION,
+        "tool": tool,
+        "summary": summary,
+        "results": as_json(outcomes),
+        **more,
+    }
     print(json.dumps(document, indent=1))

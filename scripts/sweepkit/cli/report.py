@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import textwrap
-from typing import Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence, TextIO
 
 from sweepkit.core.plan import Item
 from sweepkit.host.paths import home, is_within
@@ -39,8 +39,8 @@ class Report(NamedTuple):
     overflow: str = "only in the plan"  # where the rows that do not fit can be found
 
 
-def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def wants_colour(stream: TextIO | None = None) -> bool:
+    return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def print_report(report: Report) -> None:

@@ -14,9 +14,13 @@ from sweepkit.textfile import decode
 SCHEMA_VERSION = 1
 
 
-def to_json(plan: Plan) -> str:
+def to_document(plan: Plan) -> dict[str, Any]:
     head = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary}
-    return json.dumps({**head, **plan.fields, "items": [_item_json(item) for item in plan.items]}, indent=1) + "\n"
+    return {**head, **plan.fields, "items": [_item_json(item) for item in plan.items]}
+
+
+def to_json(plan: Plan) -> str:
+    return json.dumps(to_document(plan), indent=1) + "\n"
 
 
 def digest_of(plan: Plan) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 import time
+from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core import pins
 from sweepkit.core.journal import FILE_NAME, Entry, Run
-from sweepkit.core.state import state_dir
+from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk
 
@@ -50,6 +51,12 @@ def load(run_id: str | None) -> Run | None:
 
 
 def start(tool: str, plan_digest: str) -> Run:
+    while True:
+        with suppress(FileExistsError):  # the pool starts runs without the lock
+            return _create(tool, plan_digest)
+
+
+def _create(tool: str, plan_digest: str) -> Run:
     now = time.time()
     run_id = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
     taken = [name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name)]
@@ -90,6 +97,14 @@ def expire(runs: Sequence[Run]) -> list[str]:
             except EXPECTED as error:
                 notices.append(f"run {run.id} has expired, but could not be purged: {explain(error)}")
     return notices
+
+
+def expire_unloaded() -> None:
+    """For a command that has no other use for the runs, and must not wait."""
+    oldest_kept = time.strftime("%Y%m%d", time.gmtime(time.time() - KEEP_DAYS * 86400))
+    for run_id in (name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name) and name < oldest_kept):
+        with suppress(*EXPECTED), exclusive(patience=0):
+            expire([Run.load(_folder(run_id))])
 
 
 def interruptions(runs: Sequence[Run]) -> list[str]:

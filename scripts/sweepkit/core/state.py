@@ -17,30 +17,37 @@ def state_dir() -> str:
     return os.path.realpath(os.path.expanduser(os.environ.get("SWEEPKIT_HOME") or "~/.sweepkit"))
 
 
+def pools_dir() -> str:
+    return os.path.realpath(os.path.join(state_dir(), "worktrees"))
+
+
 @contextmanager
-def exclusive() -> Iterator[int]:
-    """Yields the lock's descriptor. The kernel frees the lock when its last holder exits, so it is never stale."""
+def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
+    """Yields the lock's descriptor."""
     try:
         os.makedirs(state_dir(), mode=0o700, exist_ok=True)
-        descriptor = os.open(os.path.join(state_dir(), "lock"), os.O_RDWR | os.O_CREAT, 0o600)
+        descriptor = lock(os.path.join(state_dir(), "lock"), patience)
     except OSError as error:
         raise SweepkitError(
             f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"
         ) from None
+    if descriptor is None:
+        raise SweepkitError("another apply or undo is running; try again when it has finished")
     try:
-        _acquire(descriptor)
         yield descriptor
     finally:
         os.close(descriptor)
 
 
-def _acquire(descriptor: int) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def lock(path: str, patience: float) -> int | None:
+    """A descriptor to close, or None if the lock stays taken. The kernel frees it when its last holder exits."""
+    descriptor, deadline = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), time.monotonic() + patience
     while True:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
+            return descriptor
         except BlockingIOError:
             if time.monotonic() >= deadline:
-                raise SweepkitError("another apply or undo is running; try again when it has finished") from None
-            time.sleep(0.05)
+                os.close(descriptor)
+                return None
+            time.sleep(0.02)

@@ -9,7 +9,7 @@ import shutil
 import stat
 import tempfile
 from contextlib import suppress
-from typing import Callable, Iterator
+from typing import Callable, Iterable, Iterator
 
 from sweepkit.errors import SweepkitError
 
@@ -152,6 +152,44 @@ def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
                 on_file()
     for folder in reversed(folders):
         os.rmdir(folder)
+
+
+def holds_no_file(path: str) -> bool:
+    return is_folder(path) and all(entry.is_dir(follow_symlinks=False) for _, entry in walk(path))
+
+
+def is_directly_in(root: str, path: str) -> bool:
+    """Whether it exists, and no symlink leads to it. `root` must be a real path."""
+    full = os.path.join(root, path)
+    return os.path.lexists(full) and os.path.realpath(os.path.dirname(full)) == os.path.dirname(full)
+
+
+def outermost(paths: Iterable[str]) -> list[str]:
+    """Without those that lie in another."""
+    kept: list[str] = []
+    for path in sorted(set(paths), key=lambda path: path.split("/")):
+        if not kept or not path.startswith(kept[-1] + "/"):
+            kept.append(path)
+    return kept
+
+
+def newest_change(paths: Iterable[str]) -> float:
+    """0 if none of them exists."""
+    newest = 0.0
+    for path in paths:
+        with suppress(OSError):
+            newest = max(newest, os.lstat(path).st_mtime)
+    return newest
+
+
+def remove_emptied_parents(root: str, path: str) -> None:
+    """As `git rm` does. The working directory stays, and so does a folder whose mode could not be given back."""
+    with suppress(OSError):
+        while path := os.path.dirname(path):
+            folder = os.path.join(root, path)
+            if os.path.samefile(folder, ".") or os.stat(folder).st_mode != os.stat(root).st_mode:
+                return
+            os.rmdir(folder)
 
 
 def remove_empty_folders(root: str) -> None:

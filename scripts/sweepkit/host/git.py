@@ -46,22 +46,41 @@ class Git:
     """Git bound to one place. Naming `git_dir` stops git from wandering up into an enclosing repository."""
 
     def __init__(
-        self, cwd: str, git_dir: str | None = None, work_tree: str | None = None, env: Mapping[str, str] | None = None
+        self,
+        cwd: str,
+        git_dir: str | None = None,
+        work_tree: str | None = None,
+        env: Mapping[str, str] | None = None,
+        held: Sequence[int] = (),
     ) -> None:
-        self.cwd = cwd
+        self.cwd, self._held = cwd, held
         self._argv = ["git", *(word for setting in _SETTINGS for word in ("-c", setting))]
         self._argv += [f"--git-dir={git_dir}"] if git_dir else []
         self._argv += [f"--work-tree={work_tree}"] if work_tree else []
         self._env = {**clean_environment(), **(env or {})}
 
-    def attempt(self, *args: str, stdin: bytes = b"", network: bool = False, hold: Sequence[int] = ()) -> Result:
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        network: bool = False,
+        hold: Sequence[int] = (),
+        timeout: float | None = NETWORK_SECONDS,
+    ) -> Result:
         """Run git whatever comes of it. `hold` names descriptors, such as a lock, that git keeps open while it runs."""
         env = self._env if network else {**self._env, **_NO_NETWORK}
-        timeout = NETWORK_SECONDS if network else None
+        timeout, hold = timeout if network else None, (*self._held, *hold)
         return programs.run([*self._argv, *args], env, cwd=self.cwd, stdin=stdin, timeout=timeout, pass_fds=hold)
 
-    def __call__(self, *args: str, stdin: bytes = b"", network: bool = False, hold: Sequence[int] = ()) -> str:
-        result = self.attempt(*args, stdin=stdin, network=network, hold=hold)
+    def __call__(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        network: bool = False,
+        hold: Sequence[int] = (),
+        timeout: float | None = NETWORK_SECONDS,
+    ) -> str:
+        result = self.attempt(*args, stdin=stdin, network=network, hold=hold, timeout=timeout)
         if result.code != 0:
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
             raise GitError(f"git {verb} failed: {result.complaint}")

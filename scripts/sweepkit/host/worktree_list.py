@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sweepkit.host import disk
 from sweepkit.host import git as git_program
 from sweepkit.host.git import Git, rows
-from sweepkit.host.repo import HEADS, Repo
+from sweepkit.host.repo import HEADS, Repo, reflogs
 
 _PAUSED = {
     "rebase-merge": "rebase",
@@ -81,6 +81,14 @@ def linked_admin_dir(folder: str) -> str | None:
     if not line or not line.startswith("gitdir: ") or "\0" in line:
         return None
     return os.path.realpath(os.path.join(folder, line[len("gitdir: ") :]))
+
+
+def remembered_commits(repo: Repo, worktree: Worktree) -> list[str]:
+    """The commits that only this worktree or its branch may remember."""
+    git = Git(repo.root, worktree.admin_dir)
+    logs = reflogs(git, ["HEAD", HEADS + worktree.branch] if worktree.branch else ["HEAD"])
+    private = git("for-each-ref", "--format=%(objectname)", "refs/worktree/", "refs/bisect/", "refs/rewritten/")
+    return [past.commit for log in logs.values() for past in log] + rows(private)
 
 
 def _paused_operation(admin_dir: str) -> tuple[str, tuple[str, ...]]:

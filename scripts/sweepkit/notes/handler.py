@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from contextlib import suppress
 from typing import Any, Sequence
 
 from sweepkit.core import trash
@@ -190,7 +189,7 @@ class NoteHandler(Handler):
                 text = decode(steps.add_banner(entry, checkout, note.path, data, self._date, fields["reason"]))
             else:
                 trash.save(entry, os.path.join(checkout, note.path), note.path)
-                _remove_emptied_folders(checkout, note.path)
+                disk.remove_emptied_parents(checkout, note.path)
         verdict = {"path": note.path, "hash": content_hash(text), "verdict": item.decision, "date": self._date}
         reason = fields["reason"] or (fields["why"] if item.decision == fields["suggestion"] else "")
         return {**verdict, "reason": reason, **({"into": fields["into"]} if item.decision == FOLD else {})}
@@ -219,12 +218,3 @@ def _fold_text(note: Note, into: str) -> str:
     text = f"add {amount} of {os.path.basename(note.path)} to {into}"
     behind = counted(extract.left_behind, "line")
     return f"{text}; {behind} of unindented text below them would stay behind" if extract.left_behind else text
-
-
-def _remove_emptied_folders(root: str, path: str) -> None:
-    """As `git rm` does, and like it, never the one that the user stands in. Undo could not give a mode back."""
-    with suppress(OSError):
-        while (path := os.path.dirname(path)) and not os.path.samefile(os.path.join(root, path), "."):
-            if os.stat(os.path.join(root, path)).st_mode != os.stat(root).st_mode:
-                return
-            os.rmdir(os.path.join(root, path))

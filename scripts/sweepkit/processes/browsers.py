@@ -16,7 +16,6 @@ from sweepkit.host.processes.model import Process
 from sweepkit.processes import chromium
 from sweepkit.processes.census import KILL, TERM, Census
 from sweepkit.processes.chromium import Browser
-from sweepkit.processes.command import INTERPRETER, RUNNERS
 from sweepkit.processes.links import Links
 from sweepkit.processes.rules import BROWSER
 from sweepkit.text import some_of
@@ -49,13 +48,12 @@ class Browsers:
 
     def _reached_by(self, process: Process) -> str:
         command = self._census.command(process)
-        is_script = command.program in RUNNERS or INTERPRETER.fullmatch(command.program)
         if _DAEMON.fullmatch(command.subject):
             return _BY_SOCKET
         is_driver = (
             command.subject.endswith("cli.js") and "playwright" in command.script and "run-driver" in command.rest
         )
-        if is_script and (is_driver or _MCP_SERVER.fullmatch(command.subject)):
+        if is_driver or _MCP_SERVER.fullmatch(command.subject):  # some take that name as their title
             return _BY_STDIO
         return _BY_PORT if _WEBDRIVER.fullmatch(command.program) else ""
 
@@ -66,7 +64,11 @@ class Browsers:
         launchers = [member for member in tree if member not in browsers and member not in below]
         marks = [
             *(os.path.basename(each.profile.rstrip("/")) for each in browsers.values()),
-            *(self._census.command(each).script for each in launchers if self._reached_by(each)),
+            *(
+                self._census.command(each).script or self._census.command(each).program
+                for each in launchers
+                if self._reached_by(each)
+            ),
             *("selenium" for each in browsers.values() if each.value("test-type") == "webdriver"),
             *(each.path for each in browsers.values()),
             *(os.path.basename(os.path.dirname(each.profile)) for each in browsers.values()),
@@ -104,6 +106,7 @@ class Browsers:
             yield Finding(
                 BLOCKED, "real-browser", "its launcher also runs a browser with a window or a lasting profile"
             )
+        yield from self._census.doubts(tree)
         ports = {root: _debugging_port(browser) for root, browser in browsers.items()}
         if clients := links.clients([*launchers, *browsers], set(ports.values()) - {0}):
             yield Finding(BLOCKED, "client-connected", f"a client is connected on {some_of(clients)}")
@@ -123,6 +126,8 @@ class Browsers:
         reached_by, name = self._reached_by(launcher), self._census.name(launcher)
         if reached_by == _BY_STDIO and (links.ports(launcher) or not links.are_dead(launcher, (0, 1))):
             yield Finding(BLOCKED, "launcher-in-use", f"{name} can still be reached, on a port or by its stdio")
+        elif reached_by == _BY_PORT and not links.are_dead(launcher, (0,)):
+            yield Finding(ASK, "webdriver", f"{name} may have a client that connects only to send a command")
         elif reached_by == _BY_SOCKET:
             owner_pid, owner = self._census.owner(launcher)
             sockets = _control_sockets(self._census.command(launcher).rest, links.socket_paths(launcher))

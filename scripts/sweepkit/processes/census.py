@@ -7,12 +7,13 @@ import re
 from functools import lru_cache
 from typing import Any, Callable, Sequence
 
-from sweepkit.core.plan import BLOCKED, Finding, Item, judged
+from sweepkit.core.plan import ASK, BLOCKED, Finding, Item, judged
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.procfs import Procfs
 from sweepkit.host.processes.services import Services
 from sweepkit.host.processes.table import ProcessTable
+from sweepkit.processes import chromium
 from sweepkit.processes.command import RUNNERS, SHELL, Command, command_of
 from sweepkit.text import redact_command
 
@@ -113,9 +114,15 @@ class Census:
                 vetoes.append(("other-user", f"{self.name(member)} belongs to another user"))
             elif self.is_agent(member) or (self.is_daemon(member) and "crashpad" not in member.args[0]):
                 vetoes.append(("protected", f"{self.name(member)} is in its tree, and is never ended"))
-        if owner := self.owner(top)[1]:
+        # A process that sets its title can hide its own environment.
+        readable = (each for each in tree if each.uid == os.geteuid() and not chromium.is_helper(each))
+        if owner := next(filter(None, (self.owner(each)[1] for each in readable)), None):
             vetoes.append(("owner-alive", f"its owner, {self.name(owner)}, still runs"))
         return [Finding(BLOCKED, code, text) for code, text in vetoes]
+
+    def doubts(self, tree: Sequence[Process]) -> list[Finding]:
+        is_wanted = any(path.endswith("/nohup.out") for path in self.table.system.files(tree[0].pid).written)
+        return [Finding(ASK, "nohup", "it was started with nohup, to outlive its launcher")] if is_wanted else []
 
     def item(self, tree: Sequence[Process], category: str, judge: Callable[[], list[Finding]], **fields: Any) -> Item:
         """`tree` is in kill order."""

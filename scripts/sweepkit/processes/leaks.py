@@ -115,7 +115,16 @@ class Leaks:
             findings.append(Finding(ASK, "opt-in", f"it may be a dev session; --include {rule.category} takes it"))
         if any(not browser.is_headless for browser in filter(None, map(self._browser, tree))):
             findings.append(Finding(ASK, "browser-window", "a browser window of its own would close"))
-        return findings
+        return [*findings, *self._census.doubts(tree), *(self._side_work(tree) if rule.proof == STDIO else ())]
+
+    def _side_work(self, tree: Sequence[Process]) -> Iterator[Finding]:
+        """Dead stdio says nothing about a socket that it serves, or a job that it has started."""
+        system, links = self._table.system, Links(self._table.system, tree)
+        for member in (each for each in tree if not (chromium.is_helper(each) or self._browser(each))):
+            if paths := links.socket_paths(member):
+                yield Finding(ASK, "unix-listener", f"it listens on {some_of(paths)}, where a client may yet call")
+            if member.group != tree[0].group or 1 not in system.channels(member.pid):
+                yield Finding(ASK, "own-job", f"{self._census.name(member)} under it may be a job that you want")
 
     def _pile(self, owner: Process, category: str, trees: Sequence[Sequence[Process]]) -> Item:
         text = (

@@ -40,6 +40,8 @@ class Rule(NamedTuple):
 _NODE = "node|nodejs|bun|deno|tsx|ts-node|npx|bunx|pnpx|npm|pnpm|yarn"
 _SCRIPTED = rf"{_NODE}|[Pp]ython[\d.]*t?|uvx?|pipx"
 _MCP = r"(?i)(?!.*(?:\b|_)(?:tests?|spec)(?:\b|_))(?:.*[-_/@.])?(?:mcp|modelcontextprotocol)(?:[-_/@.].*)?"
+# A loose script such as mcp-eval.js may be about MCP without being a server.
+_MAYBE_MCP = rf"(?i)(?!.*(?:server|/|mcp\.\w+$))(?=.*\.(?:[cm]?[jt]s|py)$){_MCP[len('(?i)') :]}"
 _TELEGRAM = r"\S*.*/claude-plugins-official/(?:.*/)?telegram"
 _LANGUAGE_SERVER = (
     r"(?:.*/)?(?:tsserver|jdtls|pylsp|gopls|clangd|rust-analyzer|sourcekit-lsp|vtsls|intelephense|ruby-lsp"
@@ -66,7 +68,9 @@ BUILT_IN = (
         arguments="serve(?: .*)?",
         is_opt_in=True,
     ),
+    Rule("mcp-server", STDIO, _SCRIPTED, subject=_MAYBE_MCP, verdict=ASK),
     Rule("mcp-server", STDIO, _SCRIPTED, subject=_MCP),
+    Rule("mcp-server", STDIO, r"[\w-]+-mcp|[\w-]*mcp-server[\w-]*"),
     Rule("mcp-server", STDIO, "claude", arguments="mcp serve(?: .*)?"),
     Rule("mcp-server", STDIO, _NODE, subject="claude|@anthropic-ai/claude-code.*", arguments=r".* mcp serve(?: .*)?"),
     Rule("language-server", STDIO, f"{_SCRIPTED}|ruby|{_LANGUAGE_SERVER}", subject=_LANGUAGE_SERVER),

@@ -9,7 +9,7 @@ import os
 import re
 from typing import Any
 
-from sweepkit.core.plan_file import digest_of, to_json
+from sweepkit.core.plan_file import digest_of, to_document
 from sweepkit.review.cards import Card, Deck
 from sweepkit.review.render import render
 from sweepkit.text import printable
@@ -22,8 +22,13 @@ def _asset(name: str) -> str:
 
 def build_page(deck: Deck) -> bytes:
     style, script = _asset("page.css") + _asset("note.css"), "\n".join(map(_asset, ("review.js", "view.js", "main.js")))
-    plan = json.loads(to_json(deck.plan._replace(items=[card.item for card in deck.cards])))
-    data = {"digest": digest_of(deck.plan), "title": deck.title, "place": printable(deck.place), "plan": plan}
+    plan = to_document(deck.plan._replace(items=[card.item for card in deck.cards]))
+    data: dict[str, Any] = {
+        "digest": digest_of(deck.plan),
+        "title": deck.title,
+        "place": printable(deck.place),
+        "plan": plan,
+    }
     data["cards"] = [_card(card) for card in deck.cards]
     parts = {
         # Were the renderer ever to let a tag through, this would still stop it from running or loading anything.

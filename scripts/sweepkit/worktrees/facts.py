@@ -45,6 +45,7 @@ class WorktreeFacts(NamedTuple):
     also_used_by: Sequence[str]  # other worktrees that have, or need, its branch
     encloses: Sequence[str]  # other worktrees, the repository or Sweepkit's state
     include_detached: bool
+    is_pool_slot: bool
     contents: Contents | None = None
     ignored: Ignored = Ignored([], [], [])
     staged: Sequence[str] = ()  # read from its index alone, when there is no checkout

@@ -14,10 +14,9 @@ from sweepkit.core.plan import Item, blocked
 from sweepkit.core.undo import IRREVERSIBLE
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
-from sweepkit.host.git import Git, rows
 from sweepkit.host.processes import signals
-from sweepkit.host.repo import HEADS, Repo, reflogs
-from sweepkit.host.worktree_list import Worktree, list_worktrees
+from sweepkit.host.repo import HEADS
+from sweepkit.host.worktree_list import list_worktrees, remembered_commits
 from sweepkit.text import some_of
 from sweepkit.worktrees.branch_step import delete_branch
 from sweepkit.worktrees.conductor import archive_advice
@@ -160,7 +159,7 @@ class WorktreeHandler(_FolderHandler):
         worktree = listed.get((fields["path"], fields["branch"], fields["commit"]))
         if worktree is None or (worktree.lock is not None and "stale-lock" not in fields["doubts"]):
             raise SweepkitError("its HEAD or its lock changed at the last moment")
-        pins.pin(entry, repo, worktree.commit, _past_commits(repo, worktree))
+        pins.pin(entry, repo, worktree.commit, remembered_commits(repo, worktree))
         if fields["state"] == UNLINKED:
             trash.save(entry, worktree.path, os.path.basename(worktree.path))
         for path in fields["ignored"]:
@@ -189,11 +188,3 @@ def _is_under(path: str, listed: set[str]) -> bool:
     while path and path not in listed:
         path = os.path.dirname(path)
     return bool(path)
-
-
-def _past_commits(repo: Repo, worktree: Worktree) -> list[str]:
-    """The commits that only this worktree or its branch may remember."""
-    git = Git(repo.root, worktree.admin_dir)
-    logs = reflogs(git, ["HEAD", HEADS + worktree.branch] if worktree.branch else ["HEAD"])
-    private = git("for-each-ref", "--format=%(objectname)", "refs/worktree/", "refs/bisect/", "refs/rewritten/")
-    return [past.commit for log in logs.values() for past in log] + rows(private)

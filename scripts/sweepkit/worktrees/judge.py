@@ -64,6 +64,9 @@ def judge_remote_branch(tip: TipFacts, remote: str, is_own: bool) -> list[Findin
 
 def judge_worktree(facts: WorktreeFacts) -> list[Finding]:
     worktree = facts.worktree
+    if facts.is_pool_slot:
+        release = shell_command("pool.py", "release", worktree.path)
+        return [Finding(BLOCKED, "pool-slot", f"it is a slot of the pool; release it instead, with `{release}`")]
     findings = [*_lock(facts), *_enclosed([*facts.encloses, *facts.ignored.foreign]), *_head(facts)]
     if facts.problem:
         return [*findings, _unreadable(facts.problem)]

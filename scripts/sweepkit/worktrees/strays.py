@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple, Sequence
 
+from sweepkit.core.state import pools_dir
 from sweepkit.errors import EXPECTED
 from sweepkit.host import disk
 from sweepkit.host.git import as_lines
@@ -38,7 +39,7 @@ def _containers(repo: Repo, worktrees: Sequence[Worktree]) -> set[str]:
     codex = os.path.join(home(), ".codex", "worktrees")
     with suppress(OSError):
         found.update(os.path.join(codex, name) for name in disk.names_in(codex))
-    return {os.path.realpath(folder) for folder in found}
+    return {folder for folder in map(os.path.realpath, found) if not is_within(folder, pools_dir())}
 
 
 def _own_container(repo: Repo) -> str:

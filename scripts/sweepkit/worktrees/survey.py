@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Iterable, Sequence
 
 from sweepkit.core.plan import Finding, Item, judged
-from sweepkit.core.state import state_dir
+from sweepkit.core.state import pools_dir, state_dir
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import checkout, disk
 from sweepkit.host.ignored import find_foreign, sort_ignored
@@ -130,6 +130,7 @@ class Survey:
             self._users_of(worktree.branch, besides=worktree.path),
             self._enclosed_by(worktree.path),
             DETACHED in self._options.include,
+            is_within(worktree.path, pools_dir()),
         )
         try:
             facts = self._with_contents(facts._replace(state=_state_of(worktree)))

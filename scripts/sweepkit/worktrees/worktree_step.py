@@ -51,15 +51,11 @@ def remove_worktree(entry: Entry, repo: Repo, worktree: Worktree, held: Sequence
 def _take_last_look(repo: Repo, worktree: Worktree) -> None:
     """Git would delete an ignored file or a commit that appeared while the others were being saved."""
     contents = checkout.read_contents(worktree)
-    ignored = [path for path in contents.ignored if not _is_empty_folder(os.path.join(worktree.path, path))]
+    ignored = [path for path in contents.ignored if not disk.holds_no_file(os.path.join(worktree.path, path))]
     if paths := [*contents.changed, *contents.untracked, *contents.hidden_edits, *contents.unseen, *ignored]:
         raise SweepkitError(f"{some_of(paths)} changed at the last moment")
     if worktree not in list_worktrees(repo):
         raise SweepkitError("its HEAD or its lock changed at the last moment")
-
-
-def _is_empty_folder(path: str) -> bool:
-    return disk.is_folder(path) and all(entry.is_dir(follow_symlinks=False) for _, entry in disk.walk(path))
 
 
 def _own_admin_dir(step: Step) -> str | None:
@@ -81,7 +77,7 @@ def _obstacle(step: Step) -> str:
         return f"git has a newer worktree at {path}; move or remove it, and undo again"
     if not os.path.isdir(step.entry.storage("admin")):
         return f"the saved entry is missing from {step.entry.storage()}"
-    occupied = not disk.is_absent(path) and not _is_empty_folder(path)
+    occupied = not disk.is_absent(path) and not disk.holds_no_file(path)
     if step.data["link"] and occupied and not (step.under_way and _is_unclaimed(path)):
         return f"{path} exists again; move it away, and undo again"
     for other in list_worktrees(repo):

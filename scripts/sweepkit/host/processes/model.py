@@ -46,6 +46,9 @@ class Backend(Protocol):
     def processes(self) -> list[Process]:
         """Raises if the table cannot be read."""
 
+    def find(self, pid: int) -> Process | None:
+        """One process, without the cost of reading files."""
+
     def start_of(self, pid: int) -> str | None:
         """As it is now. None if no such process runs."""
 

@@ -51,10 +51,16 @@ class Procfs:
         self._tcp: dict[str, list[TcpSocket]] = {}
 
     def processes(self) -> list[Process]:
+        return list(filter(None, map(self.find, _pids())))
+
+    def find(self, pid: int) -> Process | None:
+        return _process(pid, self._uptime)
+
+    @cached_property
+    def _uptime(self) -> float:
         if os.readlink("/proc/self") != str(os.getpid()):
             raise SweepkitError("/proc belongs to another pid namespace")
-        uptime = float(read_text("/proc/uptime").split()[0])
-        return [process for process in (_process(pid, uptime) for pid in _pids()) if process]
+        return float(read_text("/proc/uptime").split()[0])
 
     def start_of(self, pid: int) -> str | None:
         stat = _stat(pid)

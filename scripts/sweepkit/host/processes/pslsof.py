@@ -42,11 +42,18 @@ def _seconds(elapsed: str) -> int:
 
 class PsLsof:
     def processes(self) -> list[Process]:
+        found, listed = self._table.values(), self._listed
+        return [each._replace(name=listed.get(each.pid, _NOTHING).name or each.name) for each in found]
+
+    def find(self, pid: int) -> Process | None:
+        return self._table.get(pid)
+
+    @cached_property
+    def _table(self) -> dict[int, Process]:
         result = _ps("-A")
         if result.code != 0:
             raise SweepkitError(f"ps failed: {result.complaint}")
-        found, listed = parse_ps(result.text), self._listed
-        return [each._replace(name=listed.get(each.pid, _NOTHING).name or each.name) for each in found]
+        return {process.pid: process for process in parse_ps(result.text)}
 
     def start_of(self, pid: int) -> str | None:
         result = _ps("-p", str(pid))

@@ -11,7 +11,9 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.procfs import read_text
 
-_PART_OF_MACOS = re.compile(r"/(?:System|Library|usr/libexec|usr/sbin|sbin)/|/.*\.(?:app|appex|xpc)/Contents/")
+_PART_OF_MACOS = re.compile(
+    r"(?!.*/Python\.app/)(?:/(?:System|Library|usr/libexec|usr/sbin|sbin)/|/.*\.(?:app|appex|xpc)/Contents/)"
+)
 
 
 class Services:

@@ -98,10 +98,14 @@ def read_table() -> ProcessTable:
     return ProcessTable(processes, system, blind=blindness(processes))
 
 
+def is_sandbox(process: Process) -> bool:
+    return process.pid == 1 and process.name.startswith(_SANDBOXES)
+
+
 def blindness(processes: list[Process]) -> str:
     if all(process.pid != os.getpid() for process in processes):
         return "it does not show this process"
     for process in processes:
-        if process.pid == 1 and process.name.startswith(_SANDBOXES):
+        if is_sandbox(process):
             return f"a sandbox ({process.name}) hides other processes"
     return ""

@@ -1,0 +1,1 @@
+"""Coding agents: which one is asking, and what their session stores hold."""

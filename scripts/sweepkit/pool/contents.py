@@ -1,0 +1,69 @@
+"""What a slot holds besides its commit: caches, which stay, and everything else, which goes to the trash."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from fnmatch import fnmatchcase
+from typing import NamedTuple, Sequence
+
+from sweepkit.host import disk
+from sweepkit.host.git import Git, rows
+from sweepkit.host.programs import in_parallel
+from sweepkit.host.repo import Config
+
+_CACHES = ("node_modules", ".venv", "target", ".gradle", ".turbo", ".next/cache")
+LOCKFILES = {
+    *("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "deno.lock"),
+    *("Cargo.lock", "go.sum", "uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "requirements.txt", "Gemfile.lock"),
+    *("composer.lock", "gradle.lockfile", "MODULE.bazel.lock", "Package.resolved", "mix.lock", "pubspec.lock"),
+}
+
+
+class Extras(NamedTuple):
+    """Paths are relative to the slot."""
+
+    caches: list[str]
+    files: list[str]  # changed, or not tracked
+    scrap: list[str]  # empty folders, and Bazel's links into its output base
+
+
+def cache_patterns(config: Config) -> list[str]:
+    named = (pattern.strip("/") for value in config.all("sweepkit.warm") for pattern in value.split(","))
+    return [*_CACHES, *filter(None, map(str.strip, named))]
+
+
+def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
+    """By the index alone, so this works in a free slot too, and whatever the ignore rules have become."""
+    queries = (("--modified",), ("--others", "--directory"))
+    changed, pending = (rows(each, "\0") for each in in_parallel(lambda flags: git("ls-files", "-z", *flags), queries))
+    extras = Extras([], [path for path in dict.fromkeys(changed) if disk.is_directly_in(git.cwd, path)], [])
+    for path in (path.rstrip("/") for path in pending):
+        full = os.path.join(git.cwd, path)
+        is_folder = disk.is_folder(full)
+        if os.path.islink(full):
+            is_bazels = path.startswith("bazel-") and os.path.basename(output_base) in os.readlink(full)
+            (extras.scrap if is_bazels else extras.files).append(path)
+        elif _is_cache(path, patterns) and (is_folder or os.path.basename(path) not in _CACHES):
+            extras.caches.append(path)
+        elif is_folder and _leads_to_cache(path, patterns) and (names := disk.names_in(full)):
+            pending += (f"{path}/{name}" for name in names)
+        else:
+            (extras.scrap if is_folder and disk.holds_no_file(full) else extras.files).append(path)
+    return extras._replace(files=disk.outermost(extras.files))
+
+
+def _is_cache(path: str, patterns: Sequence[str]) -> bool:
+    return any(path == pattern or fnmatchcase(f"/{path}", f"*/{pattern}") for pattern in patterns)
+
+
+def _leads_to_cache(path: str, patterns: Sequence[str]) -> bool:
+    above = ["/".join(parts[:end]) for parts in (each.split("/") for each in patterns) for end in range(1, len(parts))]
+    return _is_cache(path, above)
+
+
+def lockfile_digest(git: Git, commit: str) -> str:
+    """Of the lockfiles at the top. Empty if there is none."""
+    listing = rows(git("ls-tree", "-z", "--full-tree", commit), "\0")
+    found = "".join(row for row in listing if row.partition("\t")[2] in LOCKFILES)
+    return found and hashlib.sha256(os.fsencode(found)).hexdigest()[:16]

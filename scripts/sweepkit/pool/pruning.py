@@ -1,0 +1,136 @@
+"""Removing free slots with their output bases: the kind `pool-slot`."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import Sequence
+
+from sweepkit.core import trash
+from sweepkit.core.handler import Handler, Setting
+from sweepkit.core.journal import Entry
+from sweepkit.core.occupancy import occupancy
+from sweepkit.core.outcome import Action, file_counter
+from sweepkit.core.plan import ASK, BLOCKED, SAFE, Finding, Item, blocked, judged
+from sweepkit.core.undo import IRREVERSIBLE
+from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.host import bazel, disk
+from sweepkit.host.git import Git
+from sweepkit.host.processes.table import ProcessTable, read_table
+from sweepkit.host.worktree_list import linked_admin_dir
+from sweepkit.pool import bases, location
+from sweepkit.pool.contents import read_extras
+from sweepkit.pool.registry import Registry
+from sweepkit.pool.slot import FREE, LEASED, Slot, now_ms
+from sweepkit.text import some_of
+
+KIND = "pool-slot"
+EVERYTHING = "."
+
+
+def slot_item(registry: Registry, slot: Slot, table: ProcessTable, idle_days: float) -> Item:
+    path = registry.path(slot)
+    base = bazel.output_base(path)
+    base = base if disk.is_folder(base) else ""
+    idle = max(now_ms() - max(slot.used_ms or slot.created_ms, int(1000 * bazel.last_use(base)) if base else 0), 0)
+    findings = [_standing(registry, slot, idle / 86_400_000, idle_days)]
+    if findings[0].verdict != BLOCKED:
+        findings += (bases.obstacles(base, table) if base else []) or occupancy(table, path)
+    is_offered = all(finding.verdict != BLOCKED for finding in findings)
+    fields = {"path": path, "slot": slot.id, "pool": registry.name, "branch": slot.name or slot.last_branch}
+    details = {"output_base": base, "idle_ms": idle, "lease_count": slot.lease_count, "owner": slot.owner}
+    return judged(
+        KIND, [path], findings, {**fields, **details, "saved": _to_save(registry, slot) if is_offered else []}
+    )
+
+
+def _standing(registry: Registry, slot: Slot, idle: float, idle_days: float) -> Finding:
+    path = registry.path(slot)
+    is_registered = os.path.isdir(path) and os.path.isdir(linked_admin_dir(path) or "")
+    if registry.is_strangers(slot):
+        return Finding(BLOCKED, "stranger", "its folder is not the one that the pool made")
+    if slot.state == LEASED and not is_registered and not os.path.isdir(slot.owner):
+        return Finding(ASK, "stranded", f"it is leased, but its clone ({slot.owner}) was deleted or moved")
+    if slot.state != FREE or is_registered:
+        return Finding(BLOCKED, "leased", f"it is taken, for {slot.name}; release it first")
+    if idle < idle_days:
+        return Finding(BLOCKED, "recent", f"it was used within {idle_days:g} days")
+    return Finding(SAFE, "idle", f"it is free, and has been idle for {int(idle)} days")
+
+
+def _to_save(registry: Registry, slot: Slot) -> list[str]:
+    """What was written since its release. Where that cannot be told, the whole folder."""
+    path, index = registry.path(slot), registry.private(slot, "index")
+    if set(disk.names_in(path)) <= {".git"}:
+        return []
+    with suppress(*EXPECTED):
+        if slot.state == FREE and os.path.exists(index):
+            git = Git(path, slot.owner, path, env={"GIT_INDEX_FILE": index})
+            return read_extras(git, slot.caches, bazel.output_base(path)).files
+    return [EVERYTHING]
+
+
+class SlotHandler(Handler):
+    identity = ("path", "lease_count", "output_base")
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+
+    def label(self, item: Item) -> str:
+        return item.fields.path("path")
+
+    def observe(self, shown: Item) -> Item | None:
+        place = location.slot_at(shown.fields["path"])
+        if not place:
+            return blocked(shown, "not-a-slot", "it is not a slot of a pool")
+        registry = Registry(place[0]).read()
+        slot = registry.slots.get(place[1])
+        return slot and slot_item(registry, slot, read_table(), bases.idle_days_of(self._setting))
+
+    def unshown(self, shown: Item, fresh: Item) -> list[str]:
+        return [path for path in fresh.fields["saved"] if path not in shown.fields.texts("saved")]
+
+    def describe(self, item: Item) -> list[Action]:
+        saved, base = item.fields["saved"], item.fields["output_base"]
+        actions = [Action(f"delete its output base, {base}", reversible=False)] if base else []
+        if saved == [EVERYTHING]:
+            return [Action("move its folder to the trash"), *actions]
+        first = [Action(f"move to the trash: {some_of(saved, 5)}")] if saved else []
+        return [*first, Action("delete its checkout and caches", reversible=False), *actions]
+
+    def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
+        for item, entry in batch:
+            registry, slot_id = Registry(os.path.dirname(item.fields["path"])), item.fields["slot"]
+            lock = registry.claim(Slot(slot_id))
+            if lock is None:
+                return {item.id: "it is being leased"}
+            try:
+                slot = registry.read().slots.get(slot_id)
+                if (
+                    not slot
+                    or slot.lease_count != item.fields["lease_count"]
+                    or (slot.state != FREE and item.verdict == SAFE)
+                ):
+                    raise SweepkitError("it was leased at the last moment")
+                self._remove(registry, slot, item, entry)
+            finally:
+                os.close(lock)
+        return {}
+
+    def _remove(self, registry: Registry, slot: Slot, item: Item, entry: Entry) -> None:
+        path, saved, base = (item.fields[name] for name in ("path", "saved", "output_base"))
+        for name in saved:
+            trash.save(entry, os.path.normpath(os.path.join(path, name)), slot.id if name == EVERYTHING else name)
+        for action in (each for each in self.describe(item) if not each.reversible):
+            entry.record(IRREVERSIBLE, action.text)
+        if base:
+            bases.delete_base(base, self._setting.progress)
+        # Its .git file goes last: while that is there, the folder is known to be the pool's.
+        for name in sorted(disk.names_in(path), key=lambda name: name == ".git"):
+            disk.remove(os.path.join(path, name), file_counter(self._setting.progress, f"Deleting {path}"))
+        disk.remove(path)
+        with registry.locked():
+            registry.read().slots.pop(slot.id, None)
+            registry.save()
+            for name in ("index", "lock"):
+                disk.remove(registry.private(slot, name))

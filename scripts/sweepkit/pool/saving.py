@@ -1,0 +1,83 @@
+"""Moving a slot's files to the trash, and back.
+
+The slot may have a new holder by then, so undo puts them into whichever checkout has their branch.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Iterator, Sequence
+
+from sweepkit.core import runs
+from sweepkit.core.journal import Entry, Step
+from sweepkit.core.undo import Reverser
+from sweepkit.host import checkout, disk
+from sweepkit.host.repo import Repo
+from sweepkit.host.worktree_list import Worktree, list_worktrees
+from sweepkit.pool.slot import Slot
+from sweepkit.text import shell_command, some_of
+
+STEP = "slot-files"
+KIND = "lease"
+
+
+def open_entry(slot: Slot, name: str) -> Entry:
+    """In a run of its own, so it needs no lock. It is done from the start: undo brings back whatever has moved."""
+    runs.expire_unloaded()
+    entry = runs.start("pool", slot.lease_id).begin(slot.id, KIND, name or slot.id)
+    entry.mark("done")
+    return entry
+
+
+def save_files(entry: Entry, slot: Slot, root: str, paths: Sequence[str], branch: str, commit: str) -> None:
+    if paths:
+        stored = f"files-{len(entry.steps)}" if any(step.type == STEP for step in entry.steps) else "files"
+        entry.record(STEP, some_of(paths, 8), repo=slot.owner, branch=branch, commit=commit, stored=stored)
+        for path in paths:
+            disk.move(os.path.join(root, path), entry.storage(stored, path))
+
+
+def _checkout(step: Step) -> Worktree | None:
+    branch, git_dir = step.data["branch"], step.data["repo"]
+    worktrees = list_worktrees(Repo(git_dir)) if os.path.isdir(git_dir) else []
+    having = (each for each in worktrees if each.branch == branch and (branch or each.commit == step.data["commit"]))
+    return next((each for each in having if os.path.isdir(each.path)), None)
+
+
+def _files(step: Step) -> Iterator[tuple[str, str]]:
+    stored = step.entry.storage(step.data["stored"])
+    for relative, entry in disk.walk(stored) if os.path.isdir(stored) else ():
+        if not entry.is_dir(follow_symlinks=False) or not disk.names_in(entry.path):
+            yield relative, entry.path
+
+
+def _obstacle(step: Step) -> str:
+    worktree, stored, data = _checkout(step), step.entry.storage(step.data["stored"]), step.data
+    if worktree is None:
+        lease = shell_command("pool.py", "add", *([data["branch"]] if data["branch"] else [data["commit"], "--detach"]))
+        return f"its files have no checkout to go to; run `{lease}` and undo again, or take them from {stored}"
+    # A tracked file may be replaced only while it is what the holder started from.
+    pristine = set(checkout.read_index(worktree.git)) if worktree.commit == data["commit"] else set()
+    pristine -= set(checkout.read_status(worktree.git)[0])
+    newer = [path for path, saved in _files(step) if path not in pristine and _is_taken(worktree.path, path, saved)]
+    return f"{some_of(newer)} in {worktree.path} would be overwritten; the saved files are in {stored}" if newer else ""
+
+
+def _is_taken(root: str, path: str, saved: str) -> bool:
+    there = os.path.join(root, path)
+    if os.path.realpath(os.path.dirname(there)) != os.path.dirname(there):
+        return True
+    if disk.is_folder(there) or disk.is_folder(saved):
+        return not disk.is_absent(there) and disk.is_folder(there) != disk.is_folder(saved)
+    return not disk.is_absent(there) and not disk.same_content(saved, there)
+
+
+def _put_back(step: Step) -> None:
+    worktree = _checkout(step)
+    for path, saved in list(_files(step)) if worktree else ():
+        there = os.path.join(worktree.path, path) if worktree else ""
+        if not disk.is_folder(there):
+            disk.copy(saved, there)
+
+
+REVERSER = Reverser(_put_back, _obstacle)
