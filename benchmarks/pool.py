@@ -63,7 +63,8 @@ def checkouts(scratch):
 
 
 def make(scratch):
-    rules = "all: $(patsubst src/%.c,build/%.o,$(wildcard src/*.c))\nbuild/%.o: src/%.c\n\tmkdir -p build; cc -O2 -c $< -o $@\n"
+    rules = "all: $(patsubst src/%.c,build/%.o,$(wildcard src/*.c))\n"
+    rules += "build/%.o: src/%.c\n\tmkdir -p build; cc -O2 -c $< -o $@\n"
     root = repository(scratch / "make", {**c_sources(), "Makefile": rules, ".gitignore": "build/\n"})
     git(root, "config", "sweepkit.warm", "build")
     compare("make", root, "src/0.c", ["make", "-s", f"-j{os.cpu_count()}"])
@@ -109,9 +110,8 @@ def crowd(scratch, seconds):
         git(root, "rev-parse", name) != tip or git(root, "show", f"{name}:holder") != name
         for name, tip in commits.items()
     )
-    print(
-        f"16 at once for {seconds} s: {len(commits)} leases in {len(pool(root, 'list')['pools'][0]['slots'])} slots, {lost} lost"
-    )
+    slots = len(pool(root, "list")["pools"][0]["slots"])
+    print(f"16 at once for {seconds} s: {len(commits)} leases in {slots} slots, {lost} commits lost")
 
 
 def main():

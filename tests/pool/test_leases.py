@@ -136,6 +136,11 @@ def test_sixteen_at_once_get_sixteen_slots(project, pool):
         paths = list(threads.map(lambda number: pool.by(f"a{number}").new(f"b{number}"), range(16)))
     assert [git(path, "branch", "--show-current") for path in paths] == [f"b{number}" for number in range(16)]
     assert listings.result() == sorted(listings.result())
+    for path in paths:
+        write(path, {".env": path.name})
+    with ThreadPoolExecutor(16) as threads:
+        runs = threads.map(lambda number: pool.by(f"a{number}").json("release", f"b{number}")["runs"][0], range(16))
+    assert len(set(runs)) == 16 and "\n" not in project.git("worktree", "list")
 
 
 def make_idle(project, path):
@@ -220,7 +225,7 @@ def test_a_gone_checkout_with_staged_work_says_how_to_recover_it(pool):
 
 def test_a_slot_that_is_being_set_up_is_busy(pool, processes):
     path = pool.new("a")
-    lock = path.parent / ".slots" / f"{path.name[len('slot-') :]}.lock"
+    lock = path.parent / ".slots" / path.name[len("slot-") :] / "lock"
     processes.python(path.parent, f"import fcntl; file = open({str(lock)!r}); fcntl.flock(file, fcntl.LOCK_EX)")
     assert pool.refusal("add", "a", expect=75) == "busy"
 

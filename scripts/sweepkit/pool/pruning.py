@@ -132,5 +132,4 @@ class SlotHandler(Handler):
         with registry.locked():
             registry.read().slots.pop(slot.id, None)
             registry.save()
-            for name in ("index", "lock"):
-                disk.remove(registry.private(slot, name))
+            disk.remove(registry.private(slot))

@@ -34,9 +34,9 @@ class Registry:
     def path(self, slot: Slot) -> str:
         return os.path.join(self.folder, SLOT_PREFIX + slot.id)
 
-    def private(self, slot: Slot, name: str) -> str:
+    def private(self, slot: Slot, name: str = "") -> str:
         """A file that belongs to the slot, and lies outside its checkout."""
-        return os.path.join(self.folder, ".slots", f"{slot.id}.{name}")
+        return os.path.join(self.folder, ".slots", slot.id, name)
 
     def read(self, admin_dirs: Iterable[tuple[str, str]] = ()) -> Registry:
         """`admin_dirs` pairs worktrees with git's entries for them: a lease that the file lacks is found there."""
@@ -70,7 +70,7 @@ class Registry:
     def locked(self) -> Iterator[int]:
         """For changes to the records, and to git's list of worktrees, which two commands must not make at once."""
         os.makedirs(state.state_dir(), mode=0o700, exist_ok=True)
-        os.makedirs(os.path.join(self.folder, ".slots"), exist_ok=True)
+        os.makedirs(self.folder, exist_ok=True)
         descriptor = state.lock(os.path.join(self.folder, "pool.lock"), _PATIENCE_SECONDS)
         if descriptor is None:
             raise Refusal("busy", "another command has kept the pool locked; try again", retryable=True)
@@ -81,7 +81,7 @@ class Registry:
 
     def claim(self, slot: Slot, patience: float = 0.0) -> int | None:
         """The lock of whoever is changing the slot's files. The kernel frees it, so a free one proves a crash."""
-        os.makedirs(os.path.join(self.folder, ".slots"), exist_ok=True)
+        os.makedirs(self.private(slot), exist_ok=True)
         return state.lock(self.private(slot, "lock"), patience)
 
     def mark_released(self, slot: Slot) -> None:
