@@ -5,16 +5,22 @@ LINT := .tools/lint
 UNSHARE := unshare --pid --fork --kill-child --mount-proc
 ISOLATED := $(shell for user in '' --map-current-user; do \
 	$(UNSHARE) $$user true 2>/dev/null && echo $(UNSHARE) $$user && break; done)
-
-.PHONY: test test-bazel lint
-
 # The shell stays as pid 1 of the namespace, to reap orphans.
+APART := $(ISOLATED) sh -c '"$$@"; exit $$?' sh
+
+.PHONY: test test-bazel lint demo screenshot
+
 test: $(VENV)/ready
-	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(ISOLATED) sh -c '"$$@"; exit $$?' sh \
-		$(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
+	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(APART) $(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
 
 test-bazel:
 	BAZEL="$(BAZEL)" $(MAKE) test ARGS="-m bazel"
+
+demo:
+	@$(APART) $(PYTHON) demo/demo.py $(if $(ISOLATED),--isolated)
+
+screenshot: $(VENV)/ready
+	$(APART) $(PYTHON) demo/demo.py $(CURDIR)/$(VENV)/bin/python $(CURDIR)/demo/screenshot.py $(CURDIR)/docs/sweep.png
 
 lint: $(LINT)/ready
 	$(LINT)/bin/ruff check .

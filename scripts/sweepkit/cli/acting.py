@@ -20,7 +20,7 @@ _TITLES = {FAILED: "Failed", SKIPPED: "Skipped", DONE: "Done", WOULD: "Would do"
 def carry_out(plan: Plan, items: Sequence[Item], for_real: bool) -> Applied:
     with ExitStack() as stack:
         held = [stack.enter_context(state.exclusive())] if for_real else []
-        setting = Setting(plan, stack.enter_context(progress_line()), held)
+        setting = Setting(plan, stack.enter_context(progress_line()), set(), held)
         return ApplyLoop(setting, kinds.handlers(setting), kinds.REVERSERS).apply(items, for_real)
 
 

@@ -13,7 +13,7 @@ from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD
 from sweepkit.core.plan import Fields, Plan
 from sweepkit.core.plan_file import read_plan
 from sweepkit.core.runs import KEEP_DAYS
-from sweepkit.core.selection import Choices, select
+from sweepkit.core.selection import Choices, hold_back, select
 from sweepkit.errors import SweepkitError
 from sweepkit.host.repo import Repo
 from sweepkit.notes.commit import commit_items
@@ -28,8 +28,14 @@ def main(invocation: Invocation) -> int:
     plan = _with_arguments(plan, args.decide)
     decisions = {item_id: decision for item_id, decision, _ in args.decide}
     items = select(plan, Choices(args.only, args.also, decisions, reviewed=args.plan is None))
+    items, waiting = hold_back(items, args.also)
     items += commit_items(items) if args.commit else []
     applied = acting.carry_out(plan, items, args.apply)
+    for item in waiting:
+        notes = " and ".join(item.fields["waits_for"])
+        applied.notices.append(
+            f"{item.fields.get('path')} stays until the loose note in it, {notes}, is deleted or folded"
+        )
     summary = {
         "mode": "apply" if args.apply else "dry-run",
         "selected": len(items),
@@ -97,7 +103,7 @@ def _check_repo(plan: Plan, folder: str) -> None:
 
 def _closing(invocation: Invocation, applied: Applied) -> list[str]:
     lines = []
-    if not applied.outcomes:
+    if not applied.outcomes and not applied.notices:
         lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
     if any(each.status == FAILED and each.kind not in kinds.FINAL for each in applied.outcomes):
         lines.append("A failed item has been put back, unless its row says otherwise.")

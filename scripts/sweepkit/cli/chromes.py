@@ -11,11 +11,12 @@ from sweepkit.cli import acting, outcomes
 from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.plans import add_plan_flags, deliver, next_step, save
 from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Report, Row, Section, print_report, short_path, size_of
+from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Report, Row, Section, print_report, size_of
 from sweepkit.core.apply import Applied
 from sweepkit.core.outcome import DONE, FAILED, SKIPPED
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, UNKNOWN, Item, Plan
 from sweepkit.errors import SweepkitError
+from sweepkit.host.paths import short_path
 from sweepkit.host.processes.table import read_table
 from sweepkit.processes.scan import scan_browsers
 from sweepkit.text import human_age, human_size

@@ -12,6 +12,7 @@ from sweepkit import __version__
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 
 COMMANDS = {
+    "sweep": "look at everything at once",
     "worktrees": "find finished worktrees and branches",
     "scan": "find forgotten notes",
     "reap": "find and end leaked processes",

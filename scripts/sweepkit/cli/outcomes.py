@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any, Callable, Mapping, Sequence
 
-from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Row, Section, short_path
+from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Row, Section
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, SKIPPED, WOULD, Action, Outcome
 from sweepkit.core.plan_file import SCHEMA_VERSION
+from sweepkit.host.paths import short_path
 
 _COLOURS = {FAILED: RED, SKIPPED: YELLOW, DONE: GREEN, WOULD: GREEN, LOST: YELLOW, GONE: DIM}
 

@@ -9,7 +9,6 @@ import textwrap
 from typing import Mapping, NamedTuple, Sequence, TextIO
 
 from sweepkit.core.plan import Item
-from sweepkit.host.paths import home, is_within
 from sweepkit.text import display_width, human_size, printable
 
 GREEN, YELLOW, RED, BOLD, DIM = "1;32", "1;33", "1;31", "1", "2"
@@ -28,6 +27,7 @@ class Section(NamedTuple):
     title: str
     colour: str
     rows: Sequence[Row]
+    is_counted: bool = True
 
 
 class Report(NamedTuple):
@@ -61,7 +61,8 @@ def print_report(report: Report) -> None:
     room = _BUDGET - len("\n".join(lines + ending)) - sum(len(section.title) + 60 for section in sections)
     counts = [len(table) for table in tables] if on_terminal else _share(tables, room)
     for section, table, count in zip(sections, tables, counts):
-        lines += ["", paint(f"{section.title} ({len(table):,})", section.colour), *table[:count]]
+        title = f"{section.title} ({len(table):,})" if section.is_counted else section.title
+        lines += ["", *([paint(title, section.colour)] if section.title else []), *table[:count]]
         if count < len(table):
             lines.append(f"  ... {len(table) - count:,} more rows are {report.overflow}")
     print("\n".join(lines + ending))
@@ -69,15 +70,6 @@ def print_report(report: Report) -> None:
 
 def summary_line(summary: Mapping[str, object]) -> str:
     return " ".join(["SUMMARY", *(f"{key}={value}" for key, value in summary.items())])
-
-
-def short_path(path: str, root: str = "") -> str:
-    """Relative to `root` for what lies in it or beside it."""
-    if root and path != root and (is_within(path, root) or os.path.dirname(path) == os.path.dirname(root)):
-        return os.path.relpath(path, root)
-    return (
-        os.path.join("~", os.path.relpath(path, home())) if path != home() != "/" and is_within(path, home()) else path
-    )
 
 
 def size_of(items: Sequence[Item]) -> str:

@@ -8,8 +8,9 @@ from collections import Counter
 from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.plans import add_plan_flags, deliver
 from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import YELLOW, Report, Row, Section, short_path
+from sweepkit.cli.report import YELLOW, Report, Row, Section
 from sweepkit.core.plan import Item, Plan
+from sweepkit.host.paths import short_path
 from sweepkit.notes.labels import label_of
 from sweepkit.notes.model import Options
 from sweepkit.notes.scan import scan

@@ -15,7 +15,6 @@ from sweepkit.core import runs, state, undo
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome
 from sweepkit.errors import UsageError
-from sweepkit.host import sizes
 from sweepkit.text import counted, human_size, some_of
 
 _RESTORE_TITLES = {
@@ -26,7 +25,6 @@ _RESTORE_TITLES = {
     GONE: "Nothing to do",
 }
 _PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good"}
-_SIZING_SECONDS = 1.0
 
 
 def main(invocation: Invocation) -> int:
@@ -110,8 +108,7 @@ def _list(args: argparse.Namespace) -> int:
     stored, problems = runs.load_all()
     if args.run:
         stored, problems = [run for run in [runs.load(args.run)] if run], []
-    measured = sizes.measure([run.folder for run in stored], _SIZING_SECONDS)
-    listed = [_listed(run, measured[run.folder]) for run in reversed(stored)]
+    listed = runs.describe(stored)
     summary = {"mode": "list", "runs": len(listed), "bytes": sum(run["bytes"] for run in listed)}
     if args.json:
         outcomes.print_json("undo", summary, [], runs=listed, notices=problems)
@@ -123,29 +120,6 @@ def _list(args: argparse.Namespace) -> int:
     heading = f"Runs in {state.state_dir()}" if listed else "There are no runs"
     print_report(Report(heading, problems, sections, [], summary, "shown by --json"))
     return 0
-
-
-def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
-    items = [
-        {"id": each.item_id, "kind": each.kind, "label": each.label, "state": _state(each)} for each in run.entries
-    ]
-    times = {"started": int(run.started), "expires": int(runs.expiry_time(run))}
-    return {
-        "id": run.id,
-        "tool": run.tool,
-        **times,
-        "bytes": size.bytes,
-        "bytes_complete": size.complete,
-        "items": items,
-    }
-
-
-def _state(entry: Entry) -> str:
-    if entry.is_held and undo.is_final(entry):
-        return LOST
-    if entry.is_held:
-        return "restorable" if entry.done else "half-done"
-    return "restored" if "undone" in entry.marks else "purged"
 
 
 def _run_row(run: dict[str, Any]) -> Row:

@@ -9,9 +9,9 @@ from typing import Sequence
 from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.plans import add_plan_flags, deliver, next_step
 from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, short_path, size_of
+from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, size_of
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
-from sweepkit.host.paths import current_directory
+from sweepkit.host.paths import current_directory, short_path
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.text import counted, some_of
 from sweepkit.worktrees.judge import NOT_LANDED

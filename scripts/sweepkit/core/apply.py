@@ -72,6 +72,7 @@ class ApplyLoop:
                 allowed = ", ".join((*handler.decisions, "later"))
                 raise UsageError(f'"{item.decision}" is not a decision for a {item.kind} ({item.id}); use {allowed}')
             handler.label(item)
+            item.fields.texts("waits_for")
         for kind in dict.fromkeys(item.kind for item in items):
             self._handlers[kind].check([item for item in items if item.kind == kind])
 
@@ -92,6 +93,7 @@ class ApplyLoop:
     def _apply_batch(self, handler: Handler, batch: Sequence[Item], for_real: bool) -> None:
         ready = [fresh for fresh in (self._judge_again(handler, item) for item in batch) if fresh]
         if not for_real:
+            handler.rehearse(ready)
             for item in ready:
                 self._conclude(item, WOULD)
         elif ready and isinstance(handler, FinalHandler):
@@ -100,6 +102,10 @@ class ApplyLoop:
             self._act(handler, ready)
 
     def _judge_again(self, handler: Handler, shown: Item) -> Item | None:
+        awaited = filter(None, map(self._outcomes.get, shown.fields.texts("waits_for")))
+        if unsettled := [each.label for each in awaited if each.status in (SKIPPED, FAILED)]:
+            self._conclude(shown, SKIPPED, f"it waits for {some_of(unsettled)}, which was not settled")
+            return None
         try:
             fresh = handler.observe(shown)
             if fresh is None:

@@ -13,6 +13,7 @@ from sweepkit.core.plan import Item, Plan
 class Setting(NamedTuple):
     plan: Plan
     progress: Progress
+    ending: set[int]  # in a dry run, the pids that would have been ended by now
     held: Sequence[int] = ()  # the run's lock, for a child process that could outlive us
 
 
@@ -46,6 +47,9 @@ class Handler(ABC):
     @abstractmethod
     def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
         """Record each change in its entry, then make it. Returns the ids refused, with why; raising fails them all."""
+
+    def rehearse(self, items: Sequence[Item]) -> None:  # noqa: B027
+        """In a dry run, in place of `act`: let later items be judged as if these were done."""
 
     def needs_user(self, item: Item) -> list[str]:
         """The part of acting that only the user can do."""

@@ -6,15 +6,17 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Sequence
+from typing import Any, Sequence
 
-from sweepkit.core import pins
+from sweepkit.core import pins, undo
 from sweepkit.core.journal import FILE_NAME, Entry, Run
+from sweepkit.core.outcome import LOST
 from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk
+from sweepkit.host import disk, sizes
 
 KEEP_DAYS = 30
+_SIZING_SECONDS = 1.0
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 
 
@@ -114,3 +116,32 @@ def interruptions(runs: Sequence[Run]) -> list[str]:
         for entry in run.entries
         if entry.half_done
     ]
+
+
+def describe(runs: Sequence[Run]) -> list[dict[str, Any]]:
+    """Newest first."""
+    measured = sizes.measure([run.folder for run in runs], _SIZING_SECONDS)
+    return [_listed(run, measured[run.folder]) for run in reversed(runs)]
+
+
+def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
+    items = [
+        {"id": each.item_id, "kind": each.kind, "label": each.label, "state": _state(each)} for each in run.entries
+    ]
+    times = {"started": int(run.started), "expires": int(expiry_time(run))}
+    return {
+        "id": run.id,
+        "tool": run.tool,
+        **times,
+        "bytes": size.bytes,
+        "bytes_complete": size.complete,
+        "items": items,
+    }
+
+
+def _state(entry: Entry) -> str:
+    if entry.is_held and undo.is_final(entry):
+        return LOST
+    if entry.is_held:
+        return "restorable" if entry.done else "half-done"
+    return "restored" if "undone" in entry.marks else "purged"

@@ -8,6 +8,8 @@ from sweepkit.core.plan import ASK, LATER, SAFE, Item, Plan
 from sweepkit.errors import SweepkitError, UsageError
 from sweepkit.text import some_of
 
+_REMOVALS = ("delete", "fold")
+
 
 class Choices(NamedTuple):
     only: Sequence[str]
@@ -27,6 +29,20 @@ def select(plan: Plan, choices: Choices) -> list[Item]:
         if item.verdict == ASK and not item.decision and item.id not in choices.also:
             raise UsageError(f"{item.id} needs approval by name, and --only just narrows; add --also {item.id}")
     return [item for item in items.values() if _is_approved(item, choices)]
+
+
+def hold_back(selected: Sequence[Item], also: Sequence[str]) -> tuple[list[Item], list[Item]]:
+    """Those that go ahead, and those that wait. A folder goes only once each loose note in it has gone.
+
+    If a note is to stay, its folder goes only when named, and takes the note to the trash.
+    """
+    decisions = {item.id: item.decision for item in selected}
+
+    def waits(item: Item) -> bool:
+        given = [decisions.get(note, "") for note in item.fields.texts("waits_for")]
+        return not all(decision in _REMOVALS or (decision and item.id in also) for decision in given)
+
+    return [item for item in selected if not waits(item)], list(filter(waits, selected))
 
 
 def _is_approved(item: Item, choices: Choices) -> bool:

@@ -40,7 +40,7 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
             if "purged" in entry.marks and "undone" not in entry.marks:
                 outcome = outcome._replace(status=FAILED, message="it has been purged", actions=())
             elif is_final(entry):
-                outcome = outcome._replace(status=LOST)
+                outcome = outcome._replace(status=LOST, message=f"cannot be undone: {entry.steps[0].text}")
             elif not entry.is_held:
                 outcome = outcome._replace(status=GONE, message="already restored", actions=())
             elif for_real:

@@ -27,3 +27,12 @@ def current_directory() -> str:
 
 def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
+
+
+def short_path(path: str, root: str = "") -> str:
+    """Relative to `root` for what lies in it or beside it."""
+    if root and path != root and (is_within(path, root) or os.path.dirname(path) == os.path.dirname(root)):
+        return os.path.relpath(path, root)
+    return (
+        os.path.join("~", os.path.relpath(path, home())) if path != home() != "/" and is_within(path, home()) else path
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Iterable, NamedTuple, Sequence
+from typing import Collection, Iterable, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import git as git_program
@@ -108,6 +108,11 @@ class Repo:
             return set()
         found = self.git("rev-list", "--ignore-missing", "--stdin", "--not", *from_revisions, stdin=as_lines(wanted))
         return wanted.intersection(rows(found))
+
+    def subjects(self, commits: Collection[str]) -> dict[str, str]:
+        options = ("--no-walk", "--no-show-signature", "--format=%H %s", "--stdin")
+        listing = self.git.attempt("log", *options, stdin=as_lines(commits)).text if commits else ""
+        return {commit: subject[:200] for commit, _, subject in (row.partition(" ") for row in rows(listing))}
 
     def authored_by_user(self, commits: Iterable[str], config: Config) -> set[str]:
         """Those whose author is `user.email`, after the mailmap."""

@@ -11,14 +11,17 @@ from sweepkit.core.handler import FinalHandler, Setting
 from sweepkit.core.outcome import Action
 from sweepkit.core.plan import Fields, Item, blocked
 from sweepkit.errors import SweepkitError
+from sweepkit.host.processes import signals
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.processes import chromium
 from sweepkit.processes.census import KILL, Census
 from sweepkit.processes.ending import Target, end
 from sweepkit.processes.leaks import Leaks, Options
 from sweepkit.processes.rules import BROWSER, load_rules
-from sweepkit.processes.scan import scan_browsers
+from sweepkit.processes.scan import going_with, scan_browsers
 from sweepkit.text import some_of
+
+_FOLLOWER_SECONDS = 0.5
 
 
 class ProcessHandler(FinalHandler):
@@ -27,7 +30,7 @@ class ProcessHandler(FinalHandler):
     identity = ("category", "signals")
 
     def __init__(self, setting: Setting) -> None:
-        self._given = setting.plan.options
+        self._given, self._ending = setting.plan.options, setting.ending
         self._totals = Counter(killed=0, grace_killed=0)
 
     def label(self, item: Item) -> str:
@@ -81,8 +84,11 @@ class ProcessHandler(FinalHandler):
         then = f", and {later[0]} after {item.fields['grace_seconds']} seconds" if later else ""
         return [Action(f"send {first} to {_pids(item.fields['pids'])}{then}", reversible=False)]
 
+    def rehearse(self, items: Sequence[Item]) -> None:
+        self._ending.update(going_with(self._table, items))
+
     def finish(self, items: Sequence[Item]) -> dict[str, str]:
-        refused = {}
+        refused, followers = {}, going_with(self._table, items)
         ended = end(
             [
                 Target(pid, start, item.fields["signals"], item.fields["grace_seconds"])
@@ -90,17 +96,19 @@ class ProcessHandler(FinalHandler):
                 for pid, start in _starts(item).items()
             ]
         )
+        for pid in followers.difference(*(item.fields["pids"] for item in items)):  # so that their folder is free
+            signals.wait_for_exit(pid, self._table.by_pid[pid].start, _FOLLOWER_SECONDS)
         for item in items:
-            pids, signals = item.fields["pids"], item.fields["signals"]
+            pids, sent = item.fields["pids"], item.fields["signals"]
             left = [pid for pid in pids if pid not in ended]
             self._totals["killed"] += len(pids) - len(left)
-            self._totals["grace_killed"] += sum(ended.get(pid, signals[0]) != signals[0] for pid in pids)
+            self._totals["grace_killed"] += sum(ended.get(pid, sent[0]) != sent[0] for pid in pids)
             action_log.record(
                 "kill", category=item.fields["category"], root=item.fields["root"], pids=pids, survived=left
             )
             if left:
-                way_out = "" if KILL in signals else f"; reap.py with --force sends {KILL}"
-                refused[item.id] = f"{_pids(left)} outlived {signals[-1]}{way_out}"
+                way_out = "" if KILL in sent else f"; reap.py with --force sends {KILL}"
+                refused[item.id] = f"{_pids(left)} outlived {sent[-1]}{way_out}"
         return refused
 
     def totals(self) -> dict[str, int]:

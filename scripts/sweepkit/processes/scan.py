@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Sequence
+
 from sweepkit.core.plan import VERDICTS, Fields, Item, Plan
 from sweepkit.errors import UsageError
 from sweepkit.host.processes.limits import read_limits
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.processes.census import Census
 from sweepkit.processes.leaks import Leaks, Options
-from sweepkit.processes.rules import load_rules
+from sweepkit.processes.rules import BROWSER, load_rules
 
 
 def scan_leaks(table: ProcessTable, options: Options) -> Plan:
@@ -26,6 +28,13 @@ def scan_browsers(table: ProcessTable) -> Plan:
     from sweepkit.processes.browsers import Browsers  # reap has no use for what this imports
 
     return _plan("cleanup-chromes", table, [] if table.blind else Browsers(Census(table)).items())
+
+
+def going_with(table: ProcessTable, items: Sequence[Item]) -> set[int]:
+    """The pids of these trees, and of a browser's crash handlers, which have another parent but exit with it."""
+    folders = {table.system.cwd(item.fields["pids"][-1]) for item in items if item.fields["category"] == BROWSER}
+    handlers = (each.pid for each in table.others if folders and "crashpad_handler" in " ".join(each.args[:8]))
+    return {pid for pid in handlers if table.system.cwd(pid) in folders}.union(*(item.fields["pids"] for item in items))
 
 
 def _plan(tool: str, table: ProcessTable, items: list[Item], **fields: object) -> Plan:

@@ -30,13 +30,18 @@ class Card(NamedTuple):
     item: Item  # as it goes into the verdicts, without the bulk that only a reader needs
     title: str
     aside: str
-    score: int
+    badge: str  # a score or a size
     reasons: Sequence[str]
     suggestion: str
     why: str
     choices: Sequence[Choice]
     destinations: Sequence[str]
     sheets: Sequence[Sheet]
+    warning: str = ""  # what cannot be undone
+
+    @property
+    def is_decidable(self) -> bool:
+        return not all(choice.refusal for choice in self.choices)
 
     def choice(self, decision: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.decision == decision), None)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 
+from sweepkit.core.plan import VERDICTS, Plan
 from sweepkit.core.plan_file import read_plan
 from sweepkit.errors import SweepkitError, UsageError
+from sweepkit.host.paths import short_path
 from sweepkit.notes import scan as notes
 from sweepkit.review.cards import Deck
+from sweepkit.review.item_cards import KINDS, item_card
 from sweepkit.review.note_cards import note_card
+from sweepkit.review.overview import Overview
+from sweepkit.text import counted
 
-_CARDS = {notes.KIND: note_card}
+_CARDS = {**dict.fromkeys(KINDS, item_card), notes.KIND: note_card}
 
 
 def open_deck(path: str, *outputs: str) -> Deck:
@@ -22,11 +27,17 @@ def open_deck(path: str, *outputs: str) -> Deck:
             raise SweepkitError(f"cannot write {output}; name a file in a folder that exists and is writable")
     plan = read_plan(path)
     if unknown := sorted({item.kind for item in plan.items} - _CARDS.keys()):
-        raise SweepkitError(
-            f"{unknown[0]} items cannot be reviewed here; give the plan to apply, with --only or --also"
-        )
+        raise SweepkitError(f'the plan has an unknown kind, "{unknown[0]}"; update Sweepkit, or scan again')
     try:
-        cards = [_CARDS[item.kind](plan, item) for item in plan.items]
+        cards = [
+            _CARDS[item.kind](plan, item) for item in sorted(plan.items, key=lambda item: VERDICTS.index(item.verdict))
+        ]
+        Overview(plan).data()
     except (LookupError, TypeError, ValueError) as error:
         raise SweepkitError(f"{path} is not a scan's plan, or is damaged ({error!r}); scan again") from None
-    return Deck(plan, plan.tool.replace("-", " ").capitalize(), str(plan.fields.get("checkout", "")), cards)
+    return Deck(plan, plan.tool.replace("-", " ").capitalize(), _place(plan), cards)
+
+
+def _place(plan: Plan) -> str:
+    repos = plan.fields.texts("repos") or [str(plan.fields.get("checkout") or plan.fields.get("repo") or "")]
+    return short_path(repos[0]) if len(repos) == 1 else counted(len(repos), "repository", "repositories")

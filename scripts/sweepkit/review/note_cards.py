@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any, Sequence
 
 from sweepkit.core.plan import LATER, Fields, Item, Plan
@@ -17,13 +18,16 @@ _TRACKING = {UNTRACKED: "never committed", IGNORED: "ignored by git", STAGED: "s
 def note_card(plan: Plan, item: Item) -> Card:
     fields, files = item.fields, item.fields["files"]
     own = fields.texts("paths") if fields["checkout"] == fields["scanned_from"] else []
-    lists = dict.fromkeys([fields.text("suggested_into"), *plan.fields.texts("destinations")])
+    lists = dict.fromkeys(
+        [fields.text("suggested_into"), *plan.fields.texts("destinations"), *fields.texts("destinations")]
+    )
     asides = [fields.text("contents") if fields["folder"] else "", labels.place_of(item)]
+    asides = ["note", os.path.basename(fields.text("repo")), *asides] if "repos" in plan.fields else asides
     return Card(
         item=item._replace(fields=Fields({name: value for name, value in fields.items() if name != "files"})),
         title=labels.name_of(item),
         aside=", ".join(filter(None, asides)),
-        score=int(fields["score"]),
+        badge=str(fields["score"]),
         reasons=[reason.text for reason in item.reasons],
         suggestion=fields.text("suggestion"),
         why=fields.text("why"),

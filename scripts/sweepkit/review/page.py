@@ -11,6 +11,7 @@ from typing import Any
 
 from sweepkit.core.plan_file import digest_of, to_document
 from sweepkit.review.cards import Card, Deck
+from sweepkit.review.overview import Overview
 from sweepkit.review.render import render
 from sweepkit.text import printable
 
@@ -21,7 +22,8 @@ def _asset(name: str) -> str:
 
 
 def build_page(deck: Deck) -> bytes:
-    style, script = _asset("page.css") + _asset("note.css"), "\n".join(map(_asset, ("review.js", "view.js", "main.js")))
+    style = "".join(map(_asset, ("page.css", "note.css", "overview.css")))
+    script, overview = "\n".join(map(_asset, ("review.js", "view.js", "overview.js", "main.js"))), Overview(deck.plan)
     plan = to_document(deck.plan._replace(items=[card.item for card in deck.cards]))
     data: dict[str, Any] = {
         "digest": digest_of(deck.plan),
@@ -29,7 +31,8 @@ def build_page(deck: Deck) -> bytes:
         "place": printable(deck.place),
         "plan": plan,
     }
-    data["cards"] = [_card(card) for card in deck.cards]
+    data["cards"] = [{**_card(card), "groups": overview.groups_of(card.item)} for card in deck.cards]
+    data["overview"] = overview.data()
     parts = {
         # Were the renderer ever to let a tag through, this would still stop it from running or loading anything.
         "policy": f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
@@ -50,7 +53,8 @@ def _card(card: Card) -> dict[str, Any]:
         "id": card.item.id,
         "title": printable(card.title),
         "aside": printable(card.aside),
-        "score": card.score,
+        "badge": card.badge,
+        "warning": printable(card.warning),
         "reasons": [printable(reason) for reason in card.reasons],
         "suggestion": card.suggestion,
         "why": printable(card.why),

@@ -10,7 +10,7 @@ from sweepkit.text import counted, display_width, printable
 
 # Amber, sage and bark: nothing here is an error, so nothing is red.
 _AMBER, _SAGE, _BARK, _BOLD, _DIM = "38;5;172", "38;5;71", "38;5;137", "1", "2"
-_VERDICT_STYLES = {"delete": _AMBER, "fold": _SAGE, "keep": _SAGE, "park": _BARK}
+_VERDICT_STYLES = {"delete": _AMBER, "approve": _AMBER, "fold": _SAGE, "keep": _SAGE, "park": _BARK}
 _PANE_LINES = 7
 _MOST_KEY_LINES = 3
 
@@ -30,24 +30,25 @@ def picture(session: Session, columns: int, height: int, coloured: bool) -> list
 
 def _header(session: Session) -> Line:
     deck = session.deck
-    tally = f"  {len(session.verdicts)} of {len(deck.cards)} decided  "
+    tally = f"  {len(session.verdicts)} of {sum(card.is_decidable for card in deck.cards)} decided  "
     return [(deck.title, _BOLD), (tally, ""), (deck.place, _DIM)]
 
 
 def _queue(session: Session, columns: int, room: int) -> list[Line]:
     cards = session.deck.cards
     top = min(max(session.position - room // 2, 0), max(len(cards) - room, 0))
-    rows = [_row(session, card, columns) for card in cards[top : top + room]]
+    badge_width = max(len(card.badge) for card in cards)
+    rows = [_row(session, card, columns, badge_width) for card in cards[top : top + room]]
     return rows + [[]] * (room - len(rows))
 
 
-def _row(session: Session, card: Card, columns: int) -> Line:
+def _row(session: Session, card: Card, columns: int, badge_width: int) -> Line:
     """A suggestion is dim and ends in a question mark, so that it never looks like the user's verdict."""
     decision, is_current = session.verdict_of(card).decision, card is session.card
-    verdict = (
-        (f"{decision:<8}", _VERDICT_STYLES.get(decision, "")) if decision else (f"{card.suggestion + '?':<8}", _DIM)
-    )
-    start = [("> " if is_current else "  ", _BOLD), verdict, (f"{card.score:>2}  " if columns >= 50 else "", _DIM)]
+    offer = f"{card.suggestion}?" if card.is_decidable else "-"
+    verdict = (f"{decision:<9}", _VERDICT_STYLES.get(decision, "")) if decision else (f"{offer:<9}", _DIM)
+    badge = (f"{card.badge:>{badge_width}} " if columns >= 50 else "", _DIM)
+    start = [("> " if is_current else "  ", _BOLD), verdict, badge, ("! " if card.warning else "  ", _AMBER)]
     room = columns - sum(display_width(text) for text, _ in start)
     return [*start, (_ending(printable(card.title), room), _BOLD if is_current else ""), (f"  {card.aside}", _DIM)]
 
@@ -63,6 +64,7 @@ def _pane(session: Session, columns: int) -> list[Line]:
         if verdict.decision
         else f"Suggested: {label}, as {card.why}."
     )
+    call = call if card.is_decidable else card.choices[0].refusal
     facts = (
         " \u00b7 ".join(card.sheets[0].tags)
         if len(card.sheets) == 1
@@ -70,11 +72,15 @@ def _pane(session: Session, columns: int) -> list[Line]:
     )
     paragraphs = [
         (call + (f" Reason: {verdict.reason}" if verdict.reason else ""), _SAGE if verdict.decision else _AMBER),
+        (card.warning, _BOLD),
         (f"Why it is here: {'; '.join(card.reasons) or 'it was asked for'}.", ""),
         (facts, _DIM),
     ]
     return [
-        [(line, style)] for text, style in paragraphs for line in _wrapped(printable(text).split(" "), columns, " ")
+        [(line, style)]
+        for text, style in paragraphs
+        if text
+        for line in _wrapped(printable(text).split(" "), columns, " ")
     ]
 
 
@@ -82,7 +88,8 @@ def _footer(session: Session, columns: int) -> list[Line]:
     if session.typing is not None:
         return [[("Reason: ", _BOLD), (_ending(printable(session.typing) + "_", columns - 8), "")]]
     choices = [f"{choice.key} {choice.decision}" for choice in session.card.choices]
-    keys = ["w write", "q quit", "j/k move", "Enter accept", *choices, "a accept all", "t destination", "r reason"]
+    keys = ["w write", "q quit", "j/k move", "Enter accept", *choices, "a accept all"]
+    keys += ["t destination", "r reason"] if session.card.destinations else []
     key_lines = _wrapped([*keys, "v view", "u undo"], columns, "  ")
     if session.message:  # as tall as the keys, so that the queue does not jump
         message = _wrapped(printable(session.message).split(" "), columns, " ")

@@ -70,11 +70,17 @@ class Session:
             self._move(1)
 
     def _accept_all(self) -> None:
-        remaining = {card.item.id: card.suggestion for card in self.deck.cards if card.item.id not in self._decisions}
+        remaining = {
+            card.item.id: card.suggestion
+            for card in self.deck.cards
+            if card.is_decidable and card.item.id not in self._decisions
+        }
         self._record(remaining)
         self.message = f"Accepted {counted(len(remaining), 'suggestion')}; u takes that back."
 
     def _cycle(self) -> None:
+        if not self.card.destinations:
+            return
         self._destinations[self.card.item.id] = self._destinations.get(self.card.item.id, 0) + 1
         only = " (the only destination)" if len(self.card.destinations) == 1 else ""
         self.message = f"A fold goes into {self.verdict_of(self.card).into}{only}."
@@ -84,7 +90,8 @@ class Session:
             self.position, self._decisions = self._history.pop()
 
     def _ask_reason(self) -> None:
-        self.typing = self.verdict_of(self.card).reason
+        if any(choice.takes_reason for choice in self.card.choices):
+            self.typing = self.verdict_of(self.card).reason
 
     def _type(self, typed: str, key: str) -> None:
         if key == "enter":

@@ -18,6 +18,7 @@ from sweepkit.host.processes import signals
 from sweepkit.host.repo import HEADS
 from sweepkit.host.worktree_list import list_worktrees, remembered_commits
 from sweepkit.text import some_of
+from sweepkit.worktrees import abandoned
 from sweepkit.worktrees.branch_step import delete_branch
 from sweepkit.worktrees.conductor import archive_advice
 from sweepkit.worktrees.facts import MISSING, UNLINKED
@@ -102,6 +103,10 @@ class StrayHandler(_FolderHandler):
         path = shown.fields.path("path")
         if disk.is_absent(path):
             return None
+        if shown.fields.get("abandoned"):
+            if git_dir := abandoned.find().get(path):
+                return abandoned.item_for(path, git_dir, self._revisit.usage())
+            return blocked(shown, "not-stray", "nothing shows that its repository was deleted")
         survey = self._revisit.survey(shown)
         stray = next((each for each in find_strays(survey.repo, survey.worktrees) if each.path == path), None)
         if stray is None:

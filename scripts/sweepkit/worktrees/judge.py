@@ -13,6 +13,7 @@ from sweepkit.worktrees.facts import FOREIGN, MISSING, UNLINKED, StrayFacts, Tip
 from sweepkit.worktrees.landing import proof as proofs
 
 NOT_LANDED = "not-landed"
+POOL_SLOT = "pool-slot"
 
 _PROOFS = {
     proofs.MERGED: "merged into {target}",
@@ -66,7 +67,7 @@ def judge_worktree(facts: WorktreeFacts) -> list[Finding]:
     worktree = facts.worktree
     if facts.is_pool_slot:
         release = shell_command("pool.py", "release", worktree.path)
-        return [Finding(BLOCKED, "pool-slot", f"it is a slot of the pool; release it instead, with `{release}`")]
+        return [Finding(BLOCKED, POOL_SLOT, f"it is a slot of the pool; release it instead, with `{release}`")]
     findings = [*_lock(facts), *_enclosed([*facts.encloses, *facts.ignored.foreign]), *_head(facts)]
     if facts.problem:
         return [*findings, _unreadable(facts.problem)]

@@ -15,7 +15,7 @@ REVERSERS: Reversers = {module.STEP: module.REVERSER for module in (branch_step,
 
 def handlers(setting: Setting) -> dict[str, Handler]:
     """Strays go first, while the worktrees around them still vouch for them. Remote branches go last."""
-    revisit = Revisit(setting.plan)
+    revisit = Revisit(setting)
     return {
         STRAY: StrayHandler(revisit, setting),
         WORKTREE: WorktreeHandler(revisit, setting),

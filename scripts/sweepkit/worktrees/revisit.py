@@ -6,20 +6,22 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Sequence
 
-from sweepkit.core.plan import Item, Plan
+from sweepkit.core.handler import Setting
+from sweepkit.core.plan import Item
 from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host.repo import Repo
 from sweepkit.worktrees.evidence import Evidence
 from sweepkit.worktrees.options import Options
 from sweepkit.worktrees.scan import open_evidence
 from sweepkit.worktrees.survey import Survey
+from sweepkit.worktrees.usage import UsageProbe
 
 
 class Revisit:
     """A proof is about fixed commits, so it is made once a run. Everything that can change is read each time."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._options = Options.of(plan)
+    def __init__(self, setting: Setting) -> None:
+        self._options, self._ending = Options.of(setting.plan), setting.ending
         self._repos: dict[str, Repo] = {}
         self._evidence: dict[str, Evidence] = {}
 
@@ -48,4 +50,7 @@ class Revisit:
                 self._evidence_for(group[0]).gather(commits, [item.fields.text("branch") for item in group])
 
     def survey(self, item: Item) -> Survey:
-        return Survey(self.repo(item), self._options, self._evidence_for(item), thorough=True)
+        return Survey(self.repo(item), self._options, self._evidence_for(item), self.usage(), thorough=True)
+
+    def usage(self) -> UsageProbe:
+        return UsageProbe(ending=self._ending)

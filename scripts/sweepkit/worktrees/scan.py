@@ -12,6 +12,7 @@ from sweepkit.errors import EXPECTED
 from sweepkit.host import git, sizes
 from sweepkit.host.forge.client import projects_of
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
+from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
@@ -19,6 +20,7 @@ from sweepkit.worktrees import strays, targets
 from sweepkit.worktrees.evidence import Evidence
 from sweepkit.worktrees.options import Options
 from sweepkit.worktrees.survey import Survey
+from sweepkit.worktrees.usage import UsageProbe
 
 TOOL = "worktrees"
 _SIZING_SECONDS = 1.0
@@ -39,10 +41,10 @@ def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
     return evidence
 
 
-def scan(repo: Repo, options: Options, progress: Progress) -> Plan:
+def scan(repo: Repo, options: Options, progress: Progress, table: ProcessTable | None = None) -> Plan:
     progress("Reading the repository" if options.offline else "Fetching")
     evidence = open_evidence(repo, options.offline, fetch=True)
-    survey = Survey(repo, options, evidence, thorough=False)
+    survey = Survey(repo, options, evidence, UsageProbe(table), thorough=False)
     kept: list[dict[str, str]] = []
 
     def is_offered(**names: str) -> bool:
@@ -69,7 +71,7 @@ def scan(repo: Repo, options: Options, progress: Progress) -> Plan:
     items = in_parallel(survey.worktree_item, worktrees) + [survey.branch_item(name) for name in branches]
     items += [survey.stray_item(stray) for stray in folders]
     items += _counterparts(survey, [item.fields["branch"] for item in items if item.verdict == SAFE])
-    _add_sizes(items)
+    _add_subjects(repo, items)
     fields = Fields(
         repo=repo.root,
         targets=[{"name": target.name, "commit": target.commit} for target in evidence.targets],
@@ -77,7 +79,7 @@ def scan(repo: Repo, options: Options, progress: Progress) -> Plan:
         notices=evidence.notices + _notices(survey, options),
         kept=kept,
     )
-    return Plan(TOOL, items, fields)
+    return Plan(TOOL, with_sizes(items), fields)
 
 
 def _counterparts(survey: Survey, names: Sequence[str]) -> list[Item]:
@@ -90,11 +92,19 @@ def _counterparts(survey: Survey, names: Sequence[str]) -> list[Item]:
     return [item for item in items if item.verdict == ASK]
 
 
-def _add_sizes(items: Sequence[Item]) -> None:
+def _add_subjects(repo: Repo, items: Sequence[Item]) -> None:
+    landed = [item for item in items if item.fields.get("landed_as")]
+    subjects = repo.subjects({item.fields["landed_as"] for item in landed})
+    for item in landed:
+        item.fields["landed_subject"] = subjects.get(item.fields["landed_as"], "")
+
+
+def with_sizes(items: Sequence[Item]) -> Sequence[Item]:
     measured = sizes.measure([item.fields["path"] for item in items if "path" in item.fields], _SIZING_SECONDS)
     for item in items:
         if size := measured.get(item.fields.get("path", "")):
             item.fields.update(bytes=size.bytes, bytes_complete=size.complete)
+    return items
 
 
 def _notices(survey: Survey, options: Options) -> list[str]:

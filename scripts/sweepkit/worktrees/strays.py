@@ -15,7 +15,7 @@ from sweepkit.host.paths import home, is_within
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 
-_PER_PROJECT = ("conductor/workspaces", ".cursor/worktrees", ".superset/worktrees")
+PER_PROJECT = ("conductor/workspaces", ".cursor/worktrees", ".superset/worktrees")
 
 
 class Stray(NamedTuple):
@@ -35,7 +35,7 @@ def find_strays(repo: Repo, worktrees: Sequence[Worktree]) -> list[Stray]:
 def _containers(repo: Repo, worktrees: Sequence[Worktree]) -> set[str]:
     found = {os.path.dirname(worktree.path) for worktree in worktrees}
     found.update((os.path.dirname(repo.root), _own_container(repo), os.path.join(repo.root, ".worktrees")))
-    found.update(os.path.join(home(), place, os.path.basename(repo.root)) for place in _PER_PROJECT)
+    found.update(os.path.join(home(), place, os.path.basename(repo.root)) for place in PER_PROJECT)
     codex = os.path.join(home(), ".codex", "worktrees")
     with suppress(OSError):
         found.update(os.path.join(codex, name) for name in disk.names_in(codex))
@@ -85,7 +85,7 @@ def _is_dedicated(container: str, repo: Repo, worktrees: Sequence[Worktree]) -> 
     if is_within(repo.git_dir, container) or any(worktree.path == container for worktree in worktrees):
         return False
     parent, name = os.path.split(container)
-    if parent.endswith(tuple(f"/{place}" for place in _PER_PROJECT)):
+    if parent.endswith(tuple(f"/{place}" for place in PER_PROJECT)):
         return True
     project = os.path.basename(repo.root)
     if is_within(container, repo.root) or name.startswith(project):

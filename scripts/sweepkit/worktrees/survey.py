@@ -29,13 +29,13 @@ STRAY = "stray-dir"
 
 
 class Survey:
-    def __init__(self, repo: Repo, options: Options, evidence: Evidence, thorough: bool) -> None:
+    def __init__(self, repo: Repo, options: Options, evidence: Evidence, usage: UsageProbe, thorough: bool) -> None:
         """Unless `thorough`, huge rebuildable folders are searched only near their top."""
         self.repo = repo
         self.config = repo.config()
         self.worktrees = list_worktrees(repo)
         self.keep = KeepList([*options.keep, *self.config.all("sweepkit.keep")], [repo.root, *options.current])
-        self.usage = UsageProbe()
+        self.usage = usage
         self._options = options
         self._evidence = evidence
         self._thorough = thorough
@@ -147,7 +147,7 @@ class Survey:
             fingerprint=strays.fingerprint(worktree.path) if facts.state == UNLINKED and not facts.problem else "",
             ignored=facts.ignored.save,
             rebuildable=facts.ignored.rebuildable,
-            **_dashboard_fields(facts),
+            **dashboard_fields(facts),
         )
 
     def _with_contents(self, facts: WorktreeFacts) -> WorktreeFacts:
@@ -160,17 +160,17 @@ class Survey:
         if facts.state == FOREIGN or not worktree.commit:
             return facts
         submodules = [f"submodule {name}" for name in disk.names_in(os.path.join(worktree.admin_dir, "modules"))]
-        nested = [*facts.encloses, *submodules, *_foreign_inside(worktree.path)]
+        nested = [*facts.encloses, *submodules, *foreign_inside(worktree.path)]
         return facts._replace(staged=checkout.staged_paths(worktree), encloses=nested)
 
     def stray_item(self, stray: strays.Stray) -> Item:
         facts = StrayFacts(*stray, self.usage.of(stray.path), self._enclosed_by(stray.path))
         try:
-            nested = sorted({*facts.encloses, *_foreign_inside(stray.path)})
+            nested = sorted({*facts.encloses, *foreign_inside(stray.path)})
             facts = facts._replace(encloses=nested, fingerprint=strays.fingerprint(stray.path))
         except EXPECTED as error:
             facts = facts._replace(problem=explain(error))
-        fields = {"path": stray.path, "fingerprint": facts.fingerprint, **_dashboard_fields(facts)}
+        fields = {"path": stray.path, "fingerprint": facts.fingerprint, **dashboard_fields(facts)}
         return self._item(STRAY, [stray.path], judge.judge_stray(facts), **fields)
 
 
@@ -184,7 +184,7 @@ def _state_of(worktree: Worktree) -> str:
     return PRESENT if linked_admin_dir(worktree.path) == os.path.realpath(worktree.admin_dir) else FOREIGN
 
 
-def _foreign_inside(folder: str) -> list[str]:
+def foreign_inside(folder: str) -> list[str]:
     if os.path.ismount(folder):
         return ["."]
     return find_foreign(folder, disk.names_in(folder)) if os.path.isdir(folder) else []
@@ -194,7 +194,7 @@ def _tip_fields(tip: TipFacts) -> dict[str, str]:
     return {"commit": tip.commit, "landed_as": tip.proof.commit if tip.proof and tip.proof.is_firm else ""}
 
 
-def _dashboard_fields(facts: WorktreeFacts | StrayFacts) -> dict[str, Any]:
+def dashboard_fields(facts: WorktreeFacts | StrayFacts) -> dict[str, Any]:
     dashboards = facts.usage.dashboards
     viewers = [{"pid": viewer.pid, "start": viewer.start} for viewer in dashboards.viewers]
     return {"dashboards": list(dashboards.pages), "viewers": viewers}

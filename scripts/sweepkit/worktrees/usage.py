@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from typing import Collection
 
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk, port_registry
@@ -15,9 +16,14 @@ from sweepkit.worktrees.facts import Usage
 
 
 class UsageProbe:
+    def __init__(self, table: ProcessTable | None = None, ending: Collection[int] = ()) -> None:
+        """`ending` are the pids that a dry run would have ended by now."""
+        self._table, self._ending = table, ending
+
     @cached_property
     def table(self) -> ProcessTable:
-        return read_table()
+        table = self._table or read_table()
+        return table.without(self._ending) if self._ending else table
 
     @cached_property
     def _held(self) -> list[HeldPort]:

@@ -7,11 +7,11 @@ from contextlib import suppress
 from sweepkit.cli import acting, outcomes
 from sweepkit.cli.plans import save
 from sweepkit.cli.pool.output import Call, escaped, heading, table
-from sweepkit.cli.report import short_path, size_of
+from sweepkit.cli.report import size_of
 from sweepkit.core.outcome import DONE, FAILED, SKIPPED, WOULD
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Fields, Plan
 from sweepkit.core.plan_file import to_document
-from sweepkit.host.paths import current_directory
+from sweepkit.host.paths import current_directory, short_path
 from sweepkit.host.processes.table import read_table
 from sweepkit.pool.bases import IDLE_DAYS
 from sweepkit.pool.listing import Row, coarse

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Sequence
 
 from sweepkit.cli.pool.output import Call, escaped, heading, table
-from sweepkit.cli.report import short_path
 from sweepkit.host import bazel
-from sweepkit.host.paths import current_directory, home, is_within
+from sweepkit.host.paths import current_directory, home, is_within, short_path
 from sweepkit.pool import location
 from sweepkit.pool.clone import OTHER, STRANDED
 from sweepkit.pool.listing import Row, coarse, describe_pool, describe_sessions, describe_slot, shown_branch, tenure

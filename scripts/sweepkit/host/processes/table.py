@@ -6,7 +6,7 @@ import os
 import sys
 from collections import defaultdict
 from functools import cached_property
-from typing import Iterable, Iterator
+from typing import Collection, Iterable, Iterator
 
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host.paths import is_within
@@ -53,6 +53,13 @@ class ProcessTable:
         """All but this process and its helpers."""
         ours = {each.pid for each in self.tree(self.by_pid[os.getpid()])} if os.getpid() in self.by_pid else set()
         return [process for process in self.by_pid.values() if process.pid not in ours]
+
+    def without(self, pids: Collection[int]) -> ProcessTable:
+        """As it will be once those have exited. What uses which folder is read now, and shared."""
+        later = ProcessTable((each for each in self.by_pid.values() if each.pid not in pids), self.system, self.blind)
+        later._paths = {process: paths for process, paths in self._paths.items() if process.pid not in pids}
+        later.others, later.our_lineage = list(later._paths), self.our_lineage
+        return later
 
     def using(self, folder: str, readers: bool = False) -> list[Process]:
         """Those that work in the folder, run from it or write to it; with `readers`, also those that read it."""

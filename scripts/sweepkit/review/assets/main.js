@@ -1,11 +1,13 @@
 // What the keys and the mouse do.
 const review = new Review(JSON.parse($("data").textContent));
 const VIEWS = ["open", "ready", "sent", "all"];
-const state = { visible: [], card: review.cards[0], sheetIndex: 0, view: "all", served: false, finished: false };
+const state = { visible: [], card: review.cards[0], sheetIndex: 0, view: "all", served: false, finished: false, onOverview: Boolean(review.data.overview) };
 
 function refresh() {
   const wanted = $("filter").value.trim().toLowerCase();
-  const matches = (card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(wanted));
+  const isGroup = (card) => card.groups.some((group) => group.toLowerCase() === wanted);
+  const hasPath = (card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(wanted));
+  const matches = wanted && review.cards.some(isGroup) ? isGroup : hasPath;
   state.visible = review.cards.filter((card) => [review.state(card), "all"].includes(state.view) && (!wanted || matches(card)));
   if (!state.visible.includes(state.card)) Object.assign(state, { card: state.visible[0], sheetIndex: 0 });
   view.draw(state);
@@ -15,7 +17,19 @@ function say(text) {
   $("notice").textContent = text;
 }
 
+function showOverview(isShown) {
+  state.onOverview = isShown && Boolean(review.data.overview);
+  refresh();
+}
+
+function showGroup(name) {
+  $("filter").value = name;
+  state.view = "all";
+  showOverview(false);
+}
+
 function select(card) {
+  state.onOverview = false;
   if (card !== state.card) Object.assign(state, { card, sheetIndex: 0 });
   refresh();
 }
@@ -31,7 +45,7 @@ function showSheet(index) {
 
 function showView(name) {
   state.view = name;
-  refresh();
+  showOverview(false);
 }
 
 function canChange() {
@@ -114,6 +128,7 @@ const KEYS = {
   t: cycleDestination,
   r: () => $("reason").focus(),
   u: undo,
+  o: () => showOverview(!state.onOverview),
   s: () => send("verdicts"),
   "[": () => showSheet(state.sheetIndex - 1),
   "]": () => showSheet(state.sheetIndex + 1),
@@ -132,7 +147,9 @@ function onKey(event) {
     if (key === "Enter" || key === "Escape") target.blur();
     return;
   }
-  if (target.matches("button, a") && (key === "Enter" || key === " ")) return;
+  if (target.matches("button, a") && target.checkVisibility?.() !== false && (key === "Enter" || key === " ")) return;
+  if (state.onOverview && ["Enter", "j", "ArrowDown"].includes(key)) return showOverview(false);
+  if (state.onOverview && !"1234/?osua".includes(key)) return; // no row is on show, so none can be decided
   const choice = state.card?.choices.find((each) => each.key === key);
   if (!choice && !KEYS[key]) return;
   event.preventDefault();
@@ -154,7 +171,8 @@ for (const button of $("views").children) button.onclick = () => showView(button
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("click", (event) => event.target.matches("button") && dialog.close());
 }
-$("filter").oninput = refresh;
+$("filter").oninput = $("start").onclick = () => showOverview(false);
+$("show-overview").onclick = KEYS.o;
 $("into").onchange = () => {
   review.amend(state.card, { into: $("into").value });
   $("into").blur();
@@ -170,6 +188,7 @@ $("theme").onclick = () => {
   store("sweepkit:theme", document.documentElement.dataset.theme);
 };
 
+if (review.data.overview) drawOverview(review.data.overview, showGroup);
 state.served = location.hostname === "127.0.0.1";
 refresh();
 if (state.served) review.exchange("verdicts").catch(() => (state.served = false)).then(refresh);

@@ -17,6 +17,7 @@ class Review {
   }
 
   state(card) {
+    if (card.choices.every((choice) => choice.refusal)) return "fixed";
     if (this.sent.has(card.id)) return "sent";
     return this.drafts.get(card.id)?.decision ? "ready" : "open";
   }
@@ -71,7 +72,7 @@ class Review {
     const items = this.cards.flatMap((card, index) => {
       const { decision, into, reason } = this.verdict(card);
       const choice = choiceOf(card, decision);
-      if (!choice) return [];
+      if (!choice || choice.refusal) return [];
       const added = { ...(choice.takes_destination && { into }), ...(choice.takes_reason && reason && { reason }) };
       return [{ ...this.data.plan.items[index], ...added, decision }];
     });

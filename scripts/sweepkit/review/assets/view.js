@@ -22,9 +22,11 @@ class View {
     $("title").textContent = review.data.title;
     $("place").textContent = review.data.place;
     document.title = `${review.data.title} · ${splitPath(review.data.place)[1]}`;
-    const choices = review.cards[0]?.choices || [];
-    $("choice-keys").append(...choices.flatMap((choice) => [element("kbd", {}, choice.key), " "]));
-    $("choice-names").textContent = choices.map((choice) => choice.label).join(", ");
+    const labels = new Map(); // key -> what it does, for each kind
+    for (const { key, label } of review.cards.flatMap((card) => card.choices)) labels.set(key, new Set(labels.get(key)).add(label));
+    $("choice-keys").append(...[...labels.keys()].flatMap((key) => [element("kbd", {}, key), " "]));
+    $("choice-names").textContent = [...labels.values()].map((names) => [...names].join(" or ")).join(", ");
+    $("show-overview").hidden = !review.data.overview;
   }
 
   makeRow(card) {
@@ -40,40 +42,40 @@ class View {
     return row;
   }
 
-  draw({ visible, card, sheetIndex, view, served, finished }) {
+  draw({ visible, card, sheetIndex, view, served, finished, onOverview }) {
     const shown = new Set(visible);
-    for (const [each, row] of this.rows) this.drawRow(row, each, shown.has(each), each === card);
+    for (const [each, row] of this.rows) this.drawRow(row, each, shown.has(each), each === card && !onOverview);
     this.rows.get(card)?.scrollIntoView({ block: "nearest" });
     this.drawTotals(view, served, finished, visible);
-    $("card").hidden = !card || finished;
-    $("nothing").hidden = !$("card").hidden;
-    if ($("card").hidden) this.drawNothing(served, finished);
-    else this.drawCard(card, sheetIndex);
+    const panel = finished ? "nothing" : onOverview ? "overview" : card ? "card" : "nothing";
+    for (const main of document.querySelectorAll("main")) main.hidden = main.id !== panel;
+    if (panel === "nothing") this.drawNothing(served, finished);
+    if (panel === "card") this.drawCard(card, sheetIndex);
   }
 
   drawRow(row, card, isShown, isSelected) {
     const state = this.review.state(card);
-    const decision = state === "open" ? "" : this.review.verdict(card).decision;
+    const decision = ["open", "fixed"].includes(state) ? "" : this.review.verdict(card).decision;
     const look = `${state} ${decision} ${isShown} ${isSelected}`;
     if (row.look === look) return;
-    Object.assign(row, { look, hidden: !isShown, className: `row ${state}` });
+    Object.assign(row, { look, hidden: !isShown, className: `row ${state}${card.warning && " final"}` });
     row.setAttribute("aria-selected", isSelected);
     const badge = row.lastChild;
-    badge.textContent = decision ? (state === "sent" ? "✓ " : "") + choiceOf(card, decision).label : card.score;
-    badge.title = decision ? "" : "Score";
+    badge.textContent = decision ? (state === "sent" ? "✓ " : "") + choiceOf(card, decision).label : card.badge;
+    badge.title = card.warning;
     if (decision) badge.dataset.decision = decision;
     else delete badge.dataset.decision;
   }
 
   drawTotals(view, served, finished, visible) {
-    const counts = { open: 0, ready: 0, sent: 0, all: this.review.cards.length };
+    const counts = { open: 0, ready: 0, sent: 0, fixed: 0, all: this.review.cards.length };
     for (const card of this.review.cards) counts[this.review.state(card)] += 1;
     for (const button of $("views").children) {
       button.setAttribute("aria-pressed", button.dataset.view === view);
       button.lastChild.textContent = counts[button.dataset.view];
     }
     $("tally").textContent = `${counts.sent} sent · ${counts.ready} ready to send · ${counts.open} to judge`;
-    Object.assign($("progress"), { max: counts.all || 1, value: counts.all - counts.open });
+    Object.assign($("progress"), { max: counts.all - counts.fixed || 1, value: counts.sent + counts.ready });
     $("send").firstChild.textContent = served ? "Send" : "Download";
     $("send").disabled = finished || !counts.ready;
     $("finish").textContent = served ? "Finish & apply" : "Finish & download";
@@ -124,8 +126,11 @@ class View {
     const chosen = choiceOf(card, verdict.decision);
     $("choices").replaceChildren(...card.choices.map((choice) => this.makeChoice(card, choice, chosen, isLocked)));
     $("call").dataset.decision = verdict.decision;
+    const refusal = this.review.state(card) === "fixed" && card.choices[0].refusal;
     const effect = isLocked ? "Sent, and locked." : chosen?.effect;
-    $("call").replaceChildren(...(chosen ? [element("b", {}, chosen.label), " ", effect] : ["— undecided —"]));
+    $("call").replaceChildren(...(chosen ? [element("b", {}, chosen.label), " ", effect] : [refusal || "— undecided —"]));
+    $("warning").textContent = card.warning;
+    $("suggestion").hidden = Boolean(refusal);
     $("suggestion").textContent = `suggested ${choiceOf(card, card.suggestion)?.label} — ${card.why}`;
     $("into-field").hidden = !card.choices.some((choice) => choice.takes_destination && !choice.refusal);
     $("into").replaceChildren(...card.destinations.map((value) => element("option", { value }, value)));
@@ -136,7 +141,7 @@ class View {
 
   makeChoice(card, choice, chosen, isLocked) {
     const properties = {
-      className: choice.decision === card.suggestion ? "suggested" : "",
+      className: choice.decision === card.suggestion && !choice.refusal ? "suggested" : "",
       title: choice.refusal || choice.effect,
       disabled: isLocked || Boolean(choice.refusal),
       onclick: () => this.actions.decide(choice.decision),

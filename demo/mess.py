@@ -1,0 +1,103 @@
+"""A made-up developer's home folder after a month of coding agents."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+SERVER = "import time\nheld = b'x' * {} * 10**6\nprint(flush=True)\ntime.sleep(3600)\n"
+HOST = "import subprocess, sys; child = subprocess.Popen(sys.argv[1:], stdin=-1, stdout=-1, stderr=-3); "
+HOST += "child.stdout.readline(); print(child.pid)"
+PLAN = """# Checkout redesign plan
+
+**Goal:** one page instead of three.
+
+- [x] Merge the address and payment steps
+- [ ] Keep the basket when a card is declined
+- [ ] Ask legal about the saved-card wording
+"""
+
+
+def write(root, files):
+    """A number stands for that many megabytes."""
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(os.urandom(10**6) * content if isinstance(content, int) else content.encode())
+
+
+def git(cwd, *arguments, days_ago=0):
+    env = {**os.environ, "GIT_COMMITTER_DATE": f"{int(time.time()) - days_ago * 86400} +0000"}
+    subprocess.run(["git", *map(str, arguments)], cwd=cwd, env=env, check=True, capture_output=True)
+
+
+def commit(cwd, message, files, days_ago=0):
+    write(cwd, files)
+    git(cwd, "add", "-A")
+    git(cwd, "commit", "-m", message, days_ago=days_ago)
+
+
+def repository(home, name, notes):
+    root, origin = home / "code" / name, home / ".origins" / f"{name}.git"
+    git(home, "init", "--bare", origin)
+    git(home, "init", root)
+    for git_dir in (origin, root):
+        git(git_dir, "symbolic-ref", "HEAD", "refs/heads/main")
+    start = {
+        "package.json": "{}\n",
+        "TODO.md": "# To do\n",
+        ".gitignore": ".env\nnode_modules\n.claude\n.superpowers\n",
+    }
+    commit(root, "Start", {**start, **notes}, days_ago=70)
+    git(root, "remote", "add", "origin", origin)
+    git(root, "push", "origin", "main")
+    return root
+
+
+def worktree(root, branch, extras, landed=True, path=None):
+    path = path or root / ".claude/worktrees" / branch.rpartition("/")[2]
+    git(root, "worktree", "add", "-b", branch, path)
+    subject = branch.rpartition("/")[2].replace("-", " ").capitalize()
+    commit(path, subject, {f"src/{path.name}.js": f"// {subject}\n"})
+    if landed:
+        git(root, "merge", "--squash", branch)
+        git(root, "commit", "-m", f"{subject} (squashed)")
+        git(root, "push", "origin", "main")
+    write(path, extras)
+    return path
+
+
+def leak(home, name, megabytes, cwd):
+    write(home, {f".servers/{name}": SERVER.format(megabytes)})
+    command = [sys.executable, "-c", HOST, sys.executable, home / ".servers" / name]
+    return int(subprocess.check_output(command, cwd=cwd))
+
+
+def build(home):
+    """Returns the pids of the servers that it leaked."""
+    shop = repository(
+        home, "shop", {"docs/plans/checkout.md": PLAN, "IMPLEMENTATION_SUMMARY.md": "# Search\n\nDone.\n"}
+    )
+    api = repository(home, "api", {"HANDOFF.md": "# Handoff\n\nThe rate limiter is merged.\n"})
+    worktree(shop, "fix/login-redirect", {".env": "KEY=demo\n", "node_modules/all": 48})
+    worktree(shop, "feat/gift-cards", {".superpowers/follow-ups.md": "# Follow-ups\n\n- [ ] Expire old cards\n"})
+    worktree(shop, "feat/wishlist", {"node_modules/all": 22, "src/draft.js": "// not committed\n"}, landed=False)
+    busy = worktree(api, "fix/rate-limits", {"node_modules/all": 31})
+    for name in ("bump-node", "retry-webhooks", "typo"):
+        git(api, "worktree", "remove", worktree(api, f"chore/{name}", {}))
+    deleted = repository(home, "prototype", {})
+    worktree(deleted, "spike", {"node_modules/all": 14}, landed=False, path=home / ".codex/worktrees/7f3a/prototype")
+    shutil.rmtree(deleted)
+    cache = "Library/Caches" if sys.platform == "darwin" else ".cache"
+    needed = json.dumps({"browsers": [{"name": "chromium", "revision": "1200"}]})
+    write(home, {".tools/playwright/browsers.json": needed, ".cache/puppeteer/chrome/linux-121.0/chrome": 26})
+    write(home, {".cache/puppeteer/chrome/linux-139.0/chrome": 28})
+    browsers = {"chromium-1140/chrome": 37, "chromium-1200/chrome": 40, "mcp-chrome/Cookies": 2}
+    write(home / cache / "ms-playwright", {**browsers, ".links/a": str(home / ".tools/playwright")})
+    lease = [sys.executable, SCRIPTS / "pool.py", "add", "feat/search", "--create", "--agent-id=demo"]
+    subprocess.run(lease, cwd=shop, check=True, capture_output=True)
+    return [leak(home, "mcp_server_db.py", 90, busy), leak(home, "mcp_server_docs.py", 55, home)]

@@ -1,0 +1,1 @@
+"""Every scan at once, and what shows only when they are put together."""

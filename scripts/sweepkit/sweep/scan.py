@@ -1,0 +1,149 @@
+"""The sweep: each repository's scans and the machine's, side by side, as one plan."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import Callable, Dict, NamedTuple, Sequence, Tuple
+
+from sweepkit.caches.scan import scan_caches
+from sweepkit.core import runs
+from sweepkit.core.outcome import Progress
+from sweepkit.core.plan import SAFE, VERDICTS, Fields, Item, Plan
+from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host import forks
+from sweepkit.host.paths import current_directory
+from sweepkit.host.processes.table import ProcessTable, read_table
+from sweepkit.host.repo import Repo, checkout_top
+from sweepkit.notes import scan as notes
+from sweepkit.notes.model import Options as NoteOptions
+from sweepkit.notes.survey import Survey
+from sweepkit.pool import bases, location
+from sweepkit.pool.registry import Registry
+from sweepkit.pool.scan import scan_bases, scan_slots
+from sweepkit.processes.leaks import Options as LeakOptions
+from sweepkit.processes.scan import going_with, scan_browsers, scan_leaks
+from sweepkit.sweep import links
+from sweepkit.sweep.discovery import repositories_under
+from sweepkit.worktrees import abandoned
+from sweepkit.worktrees import scan as worktrees
+from sweepkit.worktrees.options import Options
+
+TOOL = "sweep"
+MACHINE = "this machine"
+
+Jobs = Dict[Tuple[str, str], Callable[[], Plan]]  # by where and what they scan
+
+
+class Scope(NamedTuple):
+    repos: Sequence[str]
+    under: Sequence[str]
+    offline: bool
+
+
+def sweep(scope: Scope, progress: Progress) -> Plan:
+    failures: list[dict[str, str]] = []
+    progress("Looking for repositories")
+    checkouts, named = _checkouts(scope, failures)
+    options = Options(scope.offline, current=tuple(filter(None, (*named, current_directory()))))
+    # Read once, and before any scan's own git stands in a worktree.
+    table = read_table()
+    processes = _scan_processes(table, failures)
+    later = table.without(going_with(table, [item for item in processes.items if item.verdict == SAFE]))
+    jobs: Jobs = {}
+    for git_dir, checkout in checkouts.items():
+        jobs[checkout, "notes"] = partial(_scan_notes, git_dir, checkout)
+        jobs[checkout, "worktrees"] = partial(_scan_worktrees, git_dir, checkout, options, later)
+    jobs.update(_machine_jobs(table, later, list(checkouts.values())))
+    plans = {(MACHINE, "processes"): processes}
+    for done, (key, result) in enumerate(forks.as_completed(jobs), 1):
+        progress(f"{done} of {len(jobs)} scans done: {key[1]} of {os.path.basename(key[0])}")
+        if isinstance(result, SweepkitError):
+            failures.append({"path": key[0], "scan": key[1], "error": str(result)})
+        else:
+            plans[key] = result
+    items = links.linked([item for key in sorted(plans) for item in plans[key].items], table)
+    items.sort(key=lambda item: (VERDICTS.index(item.verdict), -weight(item)))
+    notices = {text: key[0] for key in sorted(plans) for text in plans[key].fields["notices"]}
+    fields = Fields(
+        repos=sorted(Repo(git_dir).root for git_dir in checkouts),
+        options=options.to_json(),
+        notices=[text if at == MACHINE else f"{os.path.basename(at)}: {text}" for text, at in notices.items()],
+        failures=sorted(failures, key=lambda failure: (failure["path"], failure["scan"])),
+        trash=plans[MACHINE, "trash"].fields["runs"] if (MACHINE, "trash") in plans else [],
+    )
+    return Plan(TOOL, items, fields)
+
+
+def weight(item: Item) -> int:
+    """Its bytes, on disk or in memory."""
+    return int(item.fields.get("bytes", 0) + item.fields.get("memory", 0))
+
+
+def _checkouts(scope: Scope, failures: list[dict[str, str]]) -> tuple[dict[str, str], list[str]]:
+    """Git folder -> a checkout; and the checkouts that the user named, which are never offered."""
+    found: dict[str, str] = {}
+    named = []
+    for folder in scope.repos or ([] if scope.under else ["."]):
+        try:
+            repo, top = Repo.containing(folder), checkout_top(folder)
+            named.append(top or repo.root)
+            found.setdefault(repo.git_dir, named[-1])
+        except EXPECTED as error:
+            if scope.repos or "is not a git repository" not in str(error):
+                failures.append({"path": os.path.abspath(folder), "scan": "repository", "error": explain(error)})
+    for folder in scope.under:
+        if not os.path.isdir(folder):
+            raise SweepkitError(f"{folder} is not a folder; pass one that holds repositories with --under")
+        found = {**repositories_under(os.path.realpath(folder)), **found}
+    return found, named
+
+
+def _scan_processes(table: ProcessTable, failures: list[dict[str, str]]) -> Plan:
+    browsers, leaks = scan_browsers(table), []
+    try:
+        leaks = list(scan_leaks(table, LeakOptions()).items)
+    except EXPECTED as error:
+        failures.append({"path": MACHINE, "scan": "processes", "error": explain(error)})
+    return browsers._replace(items=links.one_for_each_tree(leaks, browsers.items))
+
+
+def _opened(git_dir: str, checkout: str) -> Repo:
+    repo = Repo.containing(checkout)
+    if repo.git_dir != git_dir:  # git climbs past a damaged repository, into any that encloses it
+        raise SweepkitError(f"git does not take {git_dir} for a repository")
+    return repo
+
+
+def _scan_worktrees(git_dir: str, checkout: str, options: Options, table: ProcessTable) -> Plan:
+    return worktrees.scan(_opened(git_dir, checkout), options, lambda _: None, table)
+
+
+def _scan_notes(git_dir: str, checkout: str) -> Plan:
+    if checkout == git_dir:  # it is bare
+        return _plain([])
+    plan = notes.scan(Survey(_opened(git_dir, checkout), checkout, NoteOptions()), NoteOptions())
+    for item in plan.items:
+        item.fields["destinations"] = plan.fields["destinations"]
+    return plan
+
+
+def _machine_jobs(table: ProcessTable, later: ProcessTable, workspaces: list[str]) -> Jobs:
+    def slots() -> Plan:
+        return scan_slots([Registry(folder).read() for folder in location.all_pools()], table, bases.IDLE_DAYS)
+
+    def trash() -> Plan:
+        stored, problems = runs.load_all()
+        return Plan(TOOL, [], Fields(notices=problems, runs=runs.describe(stored)))
+
+    return {
+        (MACHINE, "browser caches"): lambda: scan_caches(table, []),
+        (MACHINE, "pool slots"): slots,
+        (MACHINE, "output bases"): lambda: scan_bases(workspaces, table, bases.IDLE_DAYS),
+        (MACHINE, "abandoned worktrees"): lambda: _plain(worktrees.with_sizes(abandoned.items(later))),
+        (MACHINE, "trash"): trash,
+    }
+
+
+def _plain(items: Sequence[Item]) -> Plan:
+    return Plan(TOOL, items, Fields(notices=[]))

@@ -1,0 +1,36 @@
+"""Where the space and the memory went, for the report and the page alike."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Callable, NamedTuple, Sequence
+
+from sweepkit.core.plan import BLOCKED, UNKNOWN, Item
+
+KIND_NAMES = {
+    "worktree": "worktrees",
+    "branch": "branches",
+    "remote-branch": "remote branches",
+    "stray-dir": "stray folders",
+    "note": "notes",
+    "process": "processes",
+    "cache": "browser caches",
+    "pool-slot": "pool slots",
+    "output-base": "output bases",
+}
+
+
+class Total(NamedTuple):
+    items: int = 0
+    bytes: int = 0
+    memory: int = 0
+
+
+def totals(items: Sequence[Item], group: Callable[[Item], str]) -> dict[str, dict[str, Total]]:
+    """By group, then by verdict. What is unknown counts as blocked, since neither is ever acted on."""
+    found: dict[str, dict[str, Total]] = defaultdict(lambda: defaultdict(Total))
+    for item in items:
+        verdicts, verdict = found[group(item)], BLOCKED if item.verdict == UNKNOWN else item.verdict
+        added = (1, int(item.fields.get("bytes", 0)), int(item.fields.get("memory", 0)))
+        verdicts[verdict] = Total(*map(sum, zip(verdicts[verdict], added)))
+    return found

@@ -1,0 +1,51 @@
+"""Worktrees whose repository was deleted, in the folders where agent tools keep them."""
+
+from __future__ import annotations
+
+import glob
+import os
+from contextlib import suppress
+
+from sweepkit.core.plan import Item, judged
+from sweepkit.core.state import state_dir
+from sweepkit.errors import EXPECTED, explain
+from sweepkit.host import disk
+from sweepkit.host.paths import current_directory, home, is_within
+from sweepkit.host.processes.table import ProcessTable
+from sweepkit.host.repo import Repo
+from sweepkit.host.worktree_list import linked_admin_dir
+from sweepkit.worktrees import judge, strays
+from sweepkit.worktrees.facts import StrayFacts
+from sweepkit.worktrees.survey import STRAY, dashboard_fields, foreign_inside
+from sweepkit.worktrees.usage import UsageProbe
+
+_PLACES = (*strays.PER_PROJECT, ".codex/worktrees", ".claude-worktrees", ".claude/worktrees")
+
+
+def find() -> dict[str, str]:
+    """Folder -> the git folder that it lost."""
+    found = {}
+    patterns = (os.path.join(glob.escape(os.path.realpath(f"{home()}/{place}")), "*") for place in _PLACES)
+    for folder in (path for pattern in patterns for deeper in ("", "/*") for path in glob.glob(pattern + deeper)):
+        with suppress(*EXPECTED):
+            entries = os.path.dirname(linked_admin_dir(folder) or "")
+            is_ours = os.path.realpath(folder) == folder and not is_within(current_directory() or "/", folder)
+            if is_ours and entries.endswith("/worktrees") and disk.is_absent(os.path.dirname(entries)):
+                found[folder] = os.path.dirname(entries)
+    return {folder: found[folder] for folder in disk.outermost(found)}
+
+
+def items(table: ProcessTable) -> list[Item]:
+    return [item_for(folder, git_dir, UsageProbe(table)) for folder, git_dir in find().items()]
+
+
+def item_for(folder: str, git_dir: str, usage: UsageProbe) -> Item:
+    root = Repo(git_dir).root
+    facts = StrayFacts(folder, f"its repository, {root}, was deleted or moved", False, usage.of(folder), [])
+    try:
+        nested = [*foreign_inside(folder), *([state_dir()] if is_within(state_dir(), folder) else [])]
+        facts = facts._replace(encloses=nested, fingerprint=strays.fingerprint(folder))
+    except EXPECTED as error:
+        facts = facts._replace(problem=explain(error))
+    fields = {"path": folder, "fingerprint": facts.fingerprint, **dashboard_fields(facts), "repo": root}
+    return judged(STRAY, [root, folder], judge.judge_stray(facts), {**fields, "abandoned": True})

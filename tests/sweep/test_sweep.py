@@ -1,0 +1,122 @@
+"""A sweep's plan holds the machine's processes, so these run in a pid namespace of their own."""
+
+import os
+import shutil
+
+import pytest
+
+from support.commands import PlanFile, sweepkit
+from support.leaks import PYTHON, answers
+from support.notes import OPEN
+from support.pool import Pool, age
+from support.project import Project, git, write
+from sweepkit.errors import SweepkitError
+from sweepkit.host import forks
+
+
+@pytest.fixture
+def sweep(machine, home):
+    def run(*arguments):
+        return PlanFile(home / "plan.json", machine.sweepkit("sweep", "--out", home / "plan.json", *arguments))
+
+    return run
+
+
+def kinds(plan):
+    return sorted((item["kind"], item["verdict"]) for item in plan.items)
+
+
+def test_one_plan_one_apply_and_one_undo_across_repositories(project, sweep, machine, home):
+    other = Project.local(home / "code/deep/other")
+    write(project.landed_worktree("done"), {".env": "SECRET"})
+    other.landed_branch("leftover")
+    write(other.root, {"plan.md": OPEN})
+    write(home, {".cache/ms-playwright/chromium-1/chrome": "x"})
+    slot = Pool(project.root).add("main", "--detach")
+    Pool(project.root).run("release", slot)
+    age(slot, 31)
+    leaked, twin = machine.orphan(PYTHON, "mcp_server.py"), machine.hosted(PYTHON, "mcp_server.py")
+    before, plan = (project.state(), other.state()), sweep("--under", home / "code")
+    assert kinds(plan) == [
+        *(("branch", "safe"), ("cache", "safe"), ("note", "ask"), ("pool-slot", "safe")),
+        *(("process", "blocked"), ("process", "safe"), ("worktree", "safe")),
+    ]
+    assert len(plan.report.out.splitlines()) <= 24 and plan.report.out.count("SUMMARY") == 1
+    note = next(item["id"] for item in plan.items if item["kind"] == "note")
+    assert plan.apply("--decide", f"{note}=fold", "--commit", prefix=machine.prefix).summary["done"] == 7
+    assert not machine.runs(leaked) and answers(twin) and "trash holds" in sweep().report.out
+    undone = machine.sweepkit("undo", "--apply")
+    assert (undone.summary["done"], undone.summary["lost"]) == (4, 3) and (project.state(), other.state()) == before
+
+
+def test_discovery_counts_each_once_and_a_failure_is_a_row(project, sweep, home):
+    project.worktree("beside", home / "code/beside")
+    for hidden in ("code/app/node_modules/dep", "code/.cache/tool", "elsewhere/linked"):
+        Project.local(home / hidden)
+    os.symlink(home / "elsewhere", home / "code/link")
+    write(project.root, {"broken/.git/HEAD": "nonsense"})
+    plan = sweep("--under", home / "code", "--repo", home / "code/beside", "--repo", home / "missing", "--offline")
+    assert plan.data["repos"] == [str(project.root), str(project.root / "broken")]
+    assert plan.report.summary["failed"] == 2 and "missing is not a folder" in plan.report.out
+
+
+def test_outside_a_repository_it_covers_the_machine(sweep, machine, home):
+    machine.orphan(PYTHON, "mcp_server.py")
+    assert (sweep().report.summary["repos"], kinds(sweep())) == (0, [("process", "safe")])
+    assert sweepkit("sweep", "--under", home / "missing", expect=1).refused("not a folder")
+    write(home, {".sweepkit/reap-rules.json": "{"})
+    assert "reap-rules.json" in sweep().report.out
+
+
+def test_a_worktree_that_only_an_orphan_uses_goes_after_it(project, sweep, machine, home):
+    freed, busy = project.landed_worktree("freed"), project.landed_worktree("busy")
+    for tree in (freed, busy):
+        machine.orphan(PYTHON, home / "mcp_server.py", cwd=str(tree))
+    machine.hosted(PYTHON, home / "mcp_server.py", cwd=str(busy))
+    plan = sweep("--repo", project.root)
+    assert plan.verdict("busy") == ("blocked", "in-use") and "once the leaked mcp-server" in plan.text("freed")
+    assert machine.sweepkit("apply", "--plan", plan.path).summary["would"] == 3
+    assert "in use by" in plan.apply("--only", plan.find("freed")["id"], prefix=machine.prefix, expect=1).out
+    plan.apply(prefix=machine.prefix)
+    assert not freed.exists() and busy.exists()
+
+
+def test_a_worktree_waits_for_the_decision_on_its_note(project, sweep, machine):
+    tree = project.landed_worktree("done")
+    write(tree, {"notes/plan.md": OPEN})
+    before, plan = project.state(), sweep("--repo", project.root)
+    note, worktree = plan.find("done")["waits_for"][0], plan.find("done")["id"]
+    assert "notes/plan.md" in plan.text("done")
+    for arguments in ([], ["--also", worktree], ["--decide", f"{note}=later"], ["--decide", f"{note}=keep"]):
+        assert "stays until the loose note" in machine.sweepkit("apply", "--plan", plan.path, *arguments).out
+    assert (
+        "which was not settled" in plan.apply("--decide", f"{note}=fold:../x.md", prefix=machine.prefix, expect=1).out
+    )
+    plan.apply("--decide", f"{note}=fold", prefix=machine.prefix)
+    assert not tree.exists() and "- [ ] second" in (project.root / "TODO.md").read_text()
+    machine.sweepkit("undo", "--apply")
+    assert project.state() == before
+
+
+def test_a_worktree_whose_repository_was_deleted_is_an_ask(project, sweep, machine, home):
+    doomed = Project.local(home / "doomed")
+    lost = doomed.worktree("x", home / ".codex/worktrees/1/doomed")
+    project.worktree("alive", home / ".codex/worktrees/2/app")
+    git(home, "init", "-q", ".codex/worktrees/3/clone")
+    shutil.rmtree(doomed.root)
+    plan = sweep()
+    assert kinds(plan) == [("stray-dir", "ask")] and plan.apply(prefix=machine.prefix).summary["selected"] == 0
+    plan.apply(also=["doomed"], prefix=machine.prefix)
+    assert not lost.exists()
+    machine.sweepkit("undo", "--apply")
+    assert (lost / "app.txt").exists()
+    plan.items[0]["path"] = str(home / ".codex/worktrees/2/app")
+    plan.save()
+    assert plan.apply(also=["app"], prefix=machine.prefix, expect=1).summary["skipped"] == 1
+
+
+def test_a_scan_that_fails_or_dies_does_not_stop_the_others():
+    results = dict(
+        forks.as_completed({"dies": lambda: os._exit(3), "fails": lambda: 1 / 0, "works": lambda: "x" * 10**6})
+    )
+    assert len(results.pop("works")) == 10**6 and all(isinstance(each, SweepkitError) for each in results.values())
