@@ -9,13 +9,14 @@ import pytest
 
 from support.browser import in_port_mode, responds
 from support.bundle import offline, run
+from support.commands import request
 from support.leaks import PYTHON, answers
 from support.notes import OPEN
 from support.project import write
 from support.terminal import Pty
 from support.tools import ROOT, need, shim
 
-FOLLOWED = {"cleanup-chromes", "loose-ends", "meta-cleanup-worktrees", "reap", "worktree-pool"}
+FOLLOWED = {"cleanup-chromes", "loose-ends", "meta-cleanup-worktrees", "reap", "sweep", "worktree-pool"}
 
 
 def commands_in(path):
@@ -135,7 +136,22 @@ def test_the_pool_skill(install, project):
     assert all("SUMMARY" in skill.follow(f"{command} 2>&1") for command in looking)
 
 
-def test_the_readme(bundle, mess, home, monkeypatch):
+def test_the_sweep_skill(install, mess, machine, processes):
+    before, skill = mess.state(), install("sweep", mess.root, machine.prefix)
+    skill.values.update({"folder": mess.root.parent, "id": mess.scan().find("done")["id"]})
+    here, under, steps, serve, apply_safe, apply_verdicts, undo = (
+        f"cd '{mess.root}' && {each}" for each in skill.commands
+    )
+    assert all("repos=1 safe=3" in skill.follow(scan) for scan in (here, under)) and "would=3" in skill.follow(steps)
+    server = processes.start("sh", "-c", skill.line(serve).replace("python3", "exec python3"), cwd=mess.root)
+    assert request(server.greeting.split()[-1], "finish", {skill.values["id"]: {"decision": "approve"}}) == 200
+    for apply, done in ((apply_safe, 3), (apply_verdicts, 1)):
+        skill.values["run"] = re.search(rf"done={done} .* run=(\S+)", skill.follow(apply))[1]
+        skill.follow(undo)
+        assert mess.state() == before
+
+
+def test_the_readme(bundle, mess, home, machine, monkeypatch):
     need("claude", "make")
     # pip goes into a folder of the test's, and make only prints, since `make test` is what runs this.
     pip = f"{sys.executable} -m pip --disable-pip-version-check"
@@ -144,7 +160,18 @@ def test_the_readme(bundle, mess, home, monkeypatch):
     shim(monkeypatch, "make", f'exec "$REAL" --dry-run --always-make -C "{ROOT}" "$@"')
     before, said = mess.state(), ""
     for command in commands_in(ROOT / "README.md"):
-        line = filled(command, {"repo": mess.root, "url": bundle.as_uri()})
-        said += (offline if command.startswith("claude") else run)("sh", "-c", line, cwd=bundle)
-    assert re.search(r"SUMMARY mode=apply .*done=3.*SUMMARY mode=undo done=3.*-m pytest", said, re.S)
+        line = f"cd '{bundle}' && " + filled(command, {"folder": mess.root.parent, "url": bundle.as_uri()})
+        said += offline("sh", "-c", line) if command.startswith("claude") else run(*machine.prefix, "sh", "-c", line)
+    assert re.search(r"SUMMARY mode=apply .*done=3.*SUMMARY mode=undo done=3.*demo.py.*-m pytest", said, re.S)
     assert mess.state() == before
+
+
+def test_the_demo_prints_the_readmes_report_and_leaves_nothing_behind(machine):
+    said = run(*machine.prefix, sys.executable, ROOT / "demo/demo.py")
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+
+    def counts(report):
+        return re.findall(r"(?m)^  ([a-z ]+?) +([\d-]+) +([\d-]+) +([\d-]+)", report)
+
+    assert counts(said) == counts(shown) != []
+    assert not os.listdir(os.environ["TMPDIR"]) and "mcp_server" not in machine.run("ps", "-e", "-o", "args=")

@@ -1,29 +1,17 @@
-import http.client
-import json
 import signal
 from urllib.parse import urlsplit
 
-
-def request(server, route="", body=None, token=None, **headers):
-    url = urlsplit(server.url)
-    connection = http.client.HTTPConnection(url.hostname, url.port, timeout=20)
-    headers = {"Origin": f"http://{url.netloc}", **{name.replace("_", "-"): value for name, value in headers.items()}}
-    path = (url.path if token is None else f"/{token}/") + route
-    sent = {name: value for name, value in headers.items() if value}
-    connection.request("GET" if body is None else "POST", path, body and json.dumps(body), sent)
-    status = connection.getresponse().status
-    connection.close()
-    return status
+from support.commands import request
 
 
 def test_only_its_own_page_is_answered(notes, serve, verdicts):
     server, batch = serve(notes), {notes.row("a-plan.md")["id"]: {"decision": "delete"}}
     assert urlsplit(server.url).hostname == "127.0.0.1" and urlsplit(server.url).path != urlsplit(serve(notes).url).path
     for wrong in ({"token": "guess"}, {"token": ""}, {"Host": "example.com"}, {"Origin": "http://example.com"}):
-        assert request(server, **wrong) == request(server, "verdicts", batch, **wrong) == 403
-    assert request(server, "verdicts", batch, Origin="") == 403
-    assert request(server, "verdicts", batch, Content_Length="4000001") == 413
-    assert request(server) == 200 and not verdicts.path.exists()
+        assert request(server.url, **wrong) == request(server.url, "verdicts", batch, **wrong) == 403
+    assert request(server.url, "verdicts", batch, Origin="") == 403
+    assert request(server.url, "verdicts", batch, Content_Length="4000001") == 413
+    assert request(server.url) == 200 and not verdicts.path.exists()
 
 
 def test_a_batch_may_hold_only_what_the_page_offered(notes, serve, verdicts):
@@ -35,15 +23,15 @@ def test_a_batch_may_hold_only_what_the_page_offered(notes, serve, verdicts):
         {plan: {"decision": "fold", "into": "../x.md"}},
         {plan: {"decision": "delete"}, report: {"decision": "fold", "into": "TODO.md"}},
     ):
-        assert request(server, "verdicts", batch) == 400
+        assert request(server.url, "verdicts", batch) == 400
     assert not verdicts.path.exists()
 
 
 def test_ctrl_c_keeps_what_was_sent_and_the_next_sitting_goes_on(notes, serve, verdicts):
     first, a, b = serve(notes), notes.row("a-plan.md")["id"], notes.row("b-plan.md")["id"]
-    assert request(first, "verdicts", {a: {"decision": "park"}}) == 200
+    assert request(first.url, "verdicts", {a: {"decision": "park"}}) == 200
     first.send_signal(signal.SIGINT)
     assert first.wait(20) == 130 and verdicts.read() == {"a-plan.md": "park"}
     second = serve(notes)
-    assert request(second, "finish", {a: {"decision": "delete"}, b: {"decision": "keep"}}) == 200
+    assert request(second.url, "finish", {a: {"decision": "delete"}, b: {"decision": "keep"}}) == 200
     assert second.wait(20) == 0 and verdicts.read() == {"a-plan.md": "park", "b-plan.md": "keep"}

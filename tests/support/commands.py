@@ -1,8 +1,10 @@
 """Running Sweepkit's scripts as a user does."""
 
+import http.client
 import json
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 from support.tools import ROOT
 
@@ -69,3 +71,15 @@ class PlanFile:
     def apply(self, *arguments, also=(), **options):
         named = [word for name in also for word in ("--also", self.find(name)["id"])]
         return sweepkit("apply", "--plan", self.path, "--apply", *named, *arguments, **options)
+
+
+def request(address, route="", body=None, token=None, **headers):
+    url = urlsplit(address)
+    connection = http.client.HTTPConnection(url.hostname, url.port, timeout=20)
+    headers = {"Origin": f"http://{url.netloc}", **{name.replace("_", "-"): value for name, value in headers.items()}}
+    path = (url.path if token is None else f"/{token}/") + route
+    sent = {name: value for name, value in headers.items() if value}
+    connection.request("GET" if body is None else "POST", path, body and json.dumps(body), sent)
+    status = connection.getresponse().status
+    connection.close()
+    return status
