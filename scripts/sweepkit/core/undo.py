@@ -12,6 +12,7 @@ from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk
 
 IRREVERSIBLE = "irreversible"
+KEPT = "kept"  # undo cannot put it back, so it stays in the trash until the run expires
 
 
 class Reverser(NamedTuple):
@@ -28,6 +29,7 @@ CORE_REVERSERS: Reversers = {
     trash.DISCARD: Reverser(trash.put_back_scrap),
     pins.STEP: Reverser(lambda _: None),  # released together, once everything is back
     IRREVERSIBLE: Reverser(lambda _: None),
+    KEPT: Reverser(lambda _: None),
 }
 
 
@@ -77,7 +79,8 @@ def release(entries: Sequence[Entry]) -> None:
     with suppress(*EXPECTED):
         pins.release(restored)
         for entry in restored:
-            disk.remove(entry.storage())
+            if all(step.type != KEPT for step in entry.steps):
+                disk.remove(entry.storage())
 
 
 def _pending(entry: Entry) -> list[Step]:
@@ -92,5 +95,5 @@ def _checked(step: Step, reversers: Reversers) -> None:
 
 
 def _actions(entry: Entry) -> tuple[Action, ...]:
-    lost = (IRREVERSIBLE, trash.DISCARD)
+    lost = (IRREVERSIBLE, KEPT, trash.DISCARD)
     return tuple(Action(step.text, step.type not in lost) for step in _pending(entry) if step.text)

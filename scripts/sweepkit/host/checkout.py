@@ -80,7 +80,8 @@ def staged_paths(worktree: Worktree) -> list[str]:
     if disk.is_absent(os.path.join(worktree.admin_dir, "index")):
         return []
     git = Git(worktree.admin_dir, worktree.admin_dir)
-    return rows(git("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "-z", "HEAD", "--"), "\0")
+    differing = ("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "-z", "HEAD", "--")
+    return rows(git(*differing) if worktree.commit else git("ls-files", "-z"), "\0")
 
 
 def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str], list[str]]:

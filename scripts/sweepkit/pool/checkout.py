@@ -13,7 +13,7 @@ from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.paths import is_within
 from sweepkit.pool import saving
 from sweepkit.pool.clone import Clone
-from sweepkit.pool.contents import LOCKFILES, read_extras
+from sweepkit.pool.contents import LOCKFILES, exactly, read_extras
 from sweepkit.pool.slot import Slot
 from sweepkit.text import some_of
 
@@ -41,7 +41,7 @@ class Checkout:
             os.mkdir(self._path)
         registry.mark_released(slot)
         git = Git(self._path, slot.owner, self._path, env={"GIT_INDEX_FILE": self._index})
-        extras = read_extras(git, slot.caches, bazel.output_base(self._path))
+        extras = read_extras(git, exactly(slot.caches), bazel.output_base(self._path))
         if extras.files:
             branch = "" if slot.last_branch.startswith("(") else slot.last_branch
             saving.save_files(self._entry, slot, self._path, extras.files, branch, slot.last_commit)
@@ -66,12 +66,12 @@ class Checkout:
         self.caches = [path for path in self.caches if os.path.lexists(os.path.join(self._path, path))]
 
     def _needs_every_file(self, git: Git, changed: Sequence[str]) -> bool:
-        """Attributes change how an unchanged blob is written. Submodules, LFS and sparse checkouts are not reused."""
+        """Attributes change how a blob is written. Submodules, filters and sparse checkouts are not reused."""
         if any(os.path.basename(path) in (".gitattributes", ".gitmodules") for path in changed):
             return True
         attributes = disk.read_bytes(os.path.join(self._path, ".gitattributes")) or b""
         is_sparse = git.attempt("config", "--bool", "core.sparseCheckout").text.strip() == "true"
-        return is_sparse or b"filter=lfs" in attributes or os.path.lexists(os.path.join(self._path, ".gitmodules"))
+        return is_sparse or b"filter=" in attributes or os.path.lexists(os.path.join(self._path, ".gitmodules"))
 
     def _read_tree(self, git: Git, tree: str) -> None:
         # A partial clone, or LFS, may have to fetch.

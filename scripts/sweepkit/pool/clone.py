@@ -9,6 +9,7 @@ from typing import Iterator
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import bazel, disk
+from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import GitError
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
@@ -95,9 +96,10 @@ class Clone:
         worktree = self.worktree(slot)
         return worktree.branch if worktree else ""
 
-    def named(self, target: str) -> Slot | None:
+    def named(self, target: str, asking: Agent) -> Slot | None:
         """By the name of its lease, its branch, its id or a path in it; else a free one, by its last branch."""
-        own, place = self.own_slots(), location.slot_at(target)
+        own = sorted(self.own_slots(), key=lambda slot: not slot.agent.is_same(asking))  # many may detach at one name
+        place = location.slot_at(target)
         matches = (
             *(slot for slot in own if slot.state != FREE and slot.name == target),
             *(slot for slot in own if self.branch_of(slot) == target),

@@ -7,8 +7,9 @@ import os
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Sequence
 
-from sweepkit.host import disk
+from sweepkit.host import checkout, disk
 from sweepkit.host.git import Git, rows
+from sweepkit.host.ignored import find_foreign
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.repo import Config
 
@@ -33,6 +34,10 @@ def cache_patterns(config: Config) -> list[str]:
     return [*_CACHES, *filter(None, map(str.strip, named))]
 
 
+def exactly(caches: Sequence[str]) -> list[str]:
+    return [f"/{path}" for path in caches]
+
+
 def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
     """By the index alone, so this works in a free slot too, and whatever the ignore rules have become."""
     queries = (("--modified",), ("--others", "--directory"))
@@ -50,15 +55,31 @@ def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
             pending += (f"{path}/{name}" for name in names)
         else:
             (extras.scrap if is_folder and disk.holds_no_file(full) else extras.files).append(path)
-    return extras._replace(files=disk.outermost(extras.files))
+    return extras._replace(files=disk.outermost([*extras.files, *_filled_submodules(git)]))
+
+
+def _filled_submodules(git: Git) -> list[str]:
+    """Git lists nothing inside these."""
+    index = checkout.read_index(git) if os.path.lexists(os.path.join(git.cwd, ".gitmodules")) else {}
+    folders = (path for path, entry in index.items() if entry.mode == checkout.SUBMODULE)
+    return [path for path in folders if disk.is_directly_in(git.cwd, path) and disk.names_in(f"{git.cwd}/{path}")]
+
+
+def without_clones(root: str, extras: Extras) -> Extras:
+    """Before caches are dropped: `pip install -e git+...`, for one, keeps a clone in one."""
+    return extras._replace(files=disk.outermost([*extras.files, *find_foreign(root, extras.caches)]))
 
 
 def _is_cache(path: str, patterns: Sequence[str]) -> bool:
-    return any(path == pattern or fnmatchcase(f"/{path}", f"*/{pattern}") for pattern in patterns)
+    """A pattern that starts with a slash is one exact path."""
+    return any(
+        f"/{path}" == each if each.startswith("/") else fnmatchcase(f"/{path}", f"*/{each}") for each in patterns
+    )
 
 
 def _leads_to_cache(path: str, patterns: Sequence[str]) -> bool:
     above = ["/".join(parts[:end]) for parts in (each.split("/") for each in patterns) for end in range(1, len(parts))]
+    above = list(filter(None, above))
     return _is_cache(path, above)
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core.occupancy import occupancy
 from sweepkit.core.plan import BLOCKED, Finding
 from sweepkit.core.unsaved import unsaved_work
-from sweepkit.host import checkout
+from sweepkit.errors import EXPECTED
+from sweepkit.host import checkout, disk
 from sweepkit.host.paths import is_within
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.repo import Repo
@@ -24,10 +26,21 @@ _BUILD_SERVER = re.compile(
 
 
 def users_of(table: ProcessTable, folder: str) -> list[Finding]:
-    """The caller's own shell may stand in the slot."""
+    """The caller's own shell and pipeline may stand in the slot."""
     servers = (each for each in table.using(folder) if _BUILD_SERVER.fullmatch(" ".join(each.args)))
-    harmless = table.our_lineage.union(member.pid for server in servers for member in table.tree(server))
+    harmless = table.our_lineage.union(_pipeline(table), (each.pid for top in servers for each in table.tree(top)))
     return [finding for finding in occupancy(table, folder, harmless) if finding.verdict == BLOCKED]
+
+
+def _pipeline(table: ProcessTable) -> list[int]:
+    """This process, and the siblings that its output runs through."""
+    members = [os.getpid()]
+    with suppress(*EXPECTED):
+        siblings = {each.pid for each in table.children(os.getppid())}
+        for pid in members:
+            output = table.system.channels(pid).get(1) if len(siblings) > 1 else None
+            members += siblings.intersection(table.system.holders(output.far_end) if output else ()) - set(members)
+    return members
 
 
 def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str]) -> list[Finding]:
@@ -38,6 +51,9 @@ def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str])
     elif not is_gone:
         contents = checkout.read_contents(worktree)
         findings += unsaved_work(contents._replace(untracked=[p for p in contents.untracked if p not in scrap]))
+    if is_gone and (modules := disk.names_in(os.path.join(worktree.admin_dir, "modules"))):
+        text = f"git keeps the submodules {some_of(modules)} in {worktree.admin_dir}/modules"
+        findings.append(Finding(BLOCKED, "submodules", text))
     if worktree.paused:
         findings.append(Finding(BLOCKED, "paused", f"a {worktree.paused} is paused; finish or abort it"))
     elif not worktree.branch and repo.unreachable([worktree.commit], "--branches", "--tags", "--remotes"):

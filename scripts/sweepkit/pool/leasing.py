@@ -6,13 +6,14 @@ import os
 from contextlib import ExitStack, suppress
 from typing import NamedTuple, Sequence
 
-from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.errors import EXPECTED, SweepkitError, explain, is_disk_full
 from sweepkit.host import bazel, disk
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import GitError
 from sweepkit.host.processes.liveness import STOPPED, Liveness
+from sweepkit.host.processes.table import read_table
 from sweepkit.host.repo import HEADS
-from sweepkit.pool import registration, releasing
+from sweepkit.pool import gates, registration, releasing
 from sweepkit.pool.checkout import Checkout
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.contents import lockfile_digest
@@ -21,6 +22,10 @@ from sweepkit.pool.slot import FREE, LEASED, RESERVED, Slot, now_ms
 from sweepkit.pool.wanted import Wanted, resolve
 
 _RECLAIM_MS = 24 * 3600 * 1000
+
+
+class _SpoiledSlot(SweepkitError):
+    """What an earlier holder left, such as a read-only folder, must not stop every later add."""
 
 
 class Request(NamedTuple):
@@ -40,7 +45,22 @@ class Leased(NamedTuple):
 
 
 def add(clone: Clone, request: Request, liveness: Liveness) -> Leased:
-    notices = _reclaim(clone.refresh(), request, liveness)
+    notices = _reclaim(clone, request, liveness)
+    try:
+        return _lease(clone, request, liveness, notices)
+    except _SpoiledSlot as spoiled:
+        return _lease(clone, request._replace(fresh=True), liveness, [*notices, str(spoiled)])
+
+
+def _occupied(clone: Clone) -> set[str]:
+    """The free slots that someone has gone on working in."""
+    free = [slot for slot in clone.own_slots() if slot.state == FREE]
+    table = read_table() if free else None
+    return {slot.id for slot in free if table and not table.blind and gates.users_of(table, clone.registry.path(slot))}
+
+
+def _lease(clone: Clone, request: Request, liveness: Liveness, notices: list[str]) -> Leased:
+    passed_over = set() if request.fresh else _occupied(clone)
     with ExitStack() as stack:
         with clone.locked() as pool_lock:
             notices += filter(None, [clone.registry.damage])
@@ -49,7 +69,7 @@ def add(clone: Clone, request: Request, liveness: Liveness) -> Leased:
                 return held
             wanted = resolve(clone, request.name, request.create, request.detach)
             _check_branch_is_free(clone, wanted)
-            slot, lock = _choose(clone, wanted, request.fresh)
+            slot, lock = _choose(clone, wanted, request.fresh, passed_over)
             stack.callback(os.close, lock)
             slot = slot._replace(state=RESERVED, name=wanted.name, claimer=liveness.mark(os.getpid()))
             slot = slot._replace(detached=wanted.detached, base=wanted.base, base_sha=wanted.base and wanted.commit)
@@ -58,9 +78,11 @@ def add(clone: Clone, request: Request, liveness: Liveness) -> Leased:
         checkout = Checkout(clone, slot, lock)
         try:
             slot = _fill(clone, slot, wanted, request.agent, checkout)
-        except BaseException:
+        except BaseException as error:
             with suppress(*EXPECTED), clone.locked():  # else the next add does this
                 _take_back(clone, clone.registry.slots.get(slot.id, slot))
+            if slot.lease_count and isinstance(error, (GitError, PermissionError)) and not is_disk_full(error):
+                raise _SpoiledSlot(f"slot {slot.id} could not be reused ({explain(error)}); prune it") from None
             raise
     checkout.run_hook(wanted.commit)
     outcome = "reused" if slot.lease_count > 1 else "created"
@@ -106,6 +128,8 @@ def _already_leased(clone: Clone, request: Request) -> Leased | None:
     os.close(lock)
     if clone.is_checkout_gone(slot):
         raise Refusal("checkout_gone", f"the folder of {name} is gone; `release` says how to recover its work")
+    if not request.detach and name not in (worktree.branch, *worktree.paused_branches):
+        raise Refusal("branch_leased", f"the lease {name} has left that branch; work in {worktree.path}, or release it")
     slot = slot._replace(is_releasing=False)
     if slot.agent.is_same(request.agent):  # it may have been resumed in a new process
         slot = slot._replace(agent=request.agent._replace(seen_ms=now_ms() if request.agent.kind else 0))
@@ -126,9 +150,10 @@ def _check_branch_is_free(clone: Clone, wanted: Wanted) -> None:
             raise Refusal("branch_checked_out", message)
 
 
-def _choose(clone: Clone, wanted: Wanted, fresh: bool) -> tuple[Slot, int]:
+def _choose(clone: Clone, wanted: Wanted, fresh: bool, passed_over: set[str]) -> tuple[Slot, int]:
     registry = clone.registry
     free = [] if fresh else [slot for slot in clone.own_slots() if slot.state == FREE and not clone.worktree(slot)]
+    free = [slot for slot in free if slot.id not in passed_over]
     lockfiles = lockfile_digest(clone.repo.git, wanted.commit) if free[1:] else ""
 
     def fitness(slot: Slot) -> tuple[object, ...]:
@@ -176,7 +201,7 @@ def _reclaim(clone: Clone, request: Request, liveness: Liveness) -> list[str]:
     for slot in own:
         is_wanted = slot.name == request.name and not request.take_over and not slot.agent.is_same(request.agent)
         is_dead = (is_wanted or not has_room) and slot.state == LEASED and _is_abandoned(clone, slot, liveness)
-        if is_dead or (slot.state == LEASED and clone.is_checkout_gone(slot)):
+        if is_dead or (slot.state == LEASED and slot.name == request.name and clone.is_checkout_gone(slot)):
             with suppress(*EXPECTED):
                 released = releasing.release(clone, slot, slot.agent, patience=0)
                 notices += [f"the idle lease on {slot.name}, of {slot.agent}, was reclaimed", *released.notices]

@@ -22,6 +22,11 @@ _SCP = re.compile(r"(?:[^/]*@)?([^/:@]+):(?!//)(.*)")
 
 
 def pool_folder(repo: Repo, origin: str) -> str:
+    """A clone that holds leases stays with their pool, though it be moved or get another origin."""
+    entries = os.path.join(repo.git_dir, "worktrees")
+    for name in filter(SLOT_FOLDER.match, disk.names_in(entries)):
+        if place := slot_at(registered_path(os.path.join(entries, name)) or "/"):
+            return place[0]
     remote = None if origin.startswith("file:") else _URL.fullmatch(origin) or _SCP.fullmatch(origin)
     if not remote:
         return _local_folder(repo, origin)
@@ -34,12 +39,6 @@ def pool_folder(repo: Repo, origin: str) -> str:
 
 def _local_folder(repo: Repo, origin: str) -> str:
     local = os.path.join(pools_dir(), "local")
-    if not origin:  # then only its own worktrees show which pool a clone had before it was moved
-        entries = os.path.join(repo.git_dir, "worktrees")
-        for name in filter(SLOT_FOLDER.match, disk.names_in(entries)):
-            folder = os.path.dirname(registered_path(os.path.join(entries, name)) or "")
-            if os.path.dirname(folder) == local:
-                return folder
     source = os.path.realpath(os.path.join(repo.root, re.sub(r"^file://", "", origin)))
     name = re.sub(r"[^\w.-]", "-", re.sub(r"/?\.git$", "", source).rpartition("/")[2])[:40]
     return os.path.join(local, f"{name.lstrip('.')}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}")
@@ -54,6 +53,8 @@ def slot_at(path: str) -> tuple[str, str] | None:
     path = os.path.realpath(path)
     parts = os.path.relpath(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
     for depth, part in enumerate(parts):
+        if part == ".slots":  # an add's staging folder
+            return None
         if match := SLOT_FOLDER.fullmatch(part):
             return os.path.join(pools_dir(), *parts[:depth]), match[1]
     return None

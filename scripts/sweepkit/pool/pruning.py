@@ -19,7 +19,7 @@ from sweepkit.host.git import Git
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.worktree_list import linked_admin_dir
 from sweepkit.pool import bases, location
-from sweepkit.pool.contents import read_extras
+from sweepkit.pool.contents import exactly, read_extras, without_clones
 from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import FREE, LEASED, Slot, now_ms
 from sweepkit.text import some_of
@@ -49,8 +49,8 @@ def _standing(registry: Registry, slot: Slot, idle: float, idle_days: float) -> 
     is_registered = os.path.isdir(path) and os.path.isdir(linked_admin_dir(path) or "")
     if registry.is_strangers(slot):
         return Finding(BLOCKED, "stranger", "its folder is not the one that the pool made")
-    if slot.state == LEASED and not is_registered and not os.path.isdir(slot.owner):
-        return Finding(ASK, "stranded", f"it is leased, but its clone ({slot.owner}) was deleted or moved")
+    if slot.state == LEASED and not is_registered and (os.path.isdir(path) or not os.path.isdir(slot.owner)):
+        return Finding(ASK, "stranded", f"it is leased, but its clone ({slot.owner}) was deleted, moved or replaced")
     if slot.state != FREE or is_registered:
         return Finding(BLOCKED, "leased", f"it is taken, for {slot.name}; release it first")
     if idle < idle_days:
@@ -66,7 +66,7 @@ def _to_save(registry: Registry, slot: Slot) -> list[str]:
     with suppress(*EXPECTED):
         if slot.state == FREE and os.path.exists(index):
             git = Git(path, slot.owner, path, env={"GIT_INDEX_FILE": index})
-            return read_extras(git, slot.caches, bazel.output_base(path)).files
+            return without_clones(path, read_extras(git, exactly(slot.caches), bazel.output_base(path))).files
     return [EVERYTHING]
 
 

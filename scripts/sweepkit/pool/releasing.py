@@ -7,13 +7,13 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.core import pins
 from sweepkit.core.journal import Entry
+from sweepkit.core.undo import KEPT
 from sweepkit.host import bazel, checkout, disk
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import Git
 from sweepkit.host.processes.table import read_table
-from sweepkit.host.repo import HEADS, reflogs
-from sweepkit.host.worktree_list import Worktree, remembered_commits
-from sweepkit.pool import gates, registration, saving
+from sweepkit.host.worktree_list import Worktree
+from sweepkit.pool import forced, gates, registration, saving
 from sweepkit.pool.clone import OURS, Clone
 from sweepkit.pool.contents import Extras, cache_patterns, lockfile_digest, read_extras
 from sweepkit.pool.refusal import Refusal
@@ -22,7 +22,6 @@ from sweepkit.text import some_of
 
 OWN, ALL = "own", "all"
 _PATIENCE_SECONDS = 10.0
-_SWEEPKIT = {f"GIT_{role}_{part}": "sweepkit" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
 
 class Released(NamedTuple):
@@ -64,11 +63,11 @@ def _end_lease(clone: Clone, slot: Slot, worktree: Worktree, is_gone: bool, forc
         message = f"{slot.name} holds work: {text}. With --force it goes to the trash"
         raise Refusal("checkout_gone" if is_gone else "unsaved_work", message)
     if force and not is_gone:
-        extras = _with_hidden_work(worktree, extras)
-    commits, notices = _commits_to_keep(clone, worktree, bool(work)), []
-    entry = saving.open_entry(slot, slot.name) if extras.files or commits else None
+        extras = forced.with_hidden_work(worktree, extras)
+    commits, notices = forced.commits_to_keep(clone.repo, worktree, bool(work)), []
+    entry = saving.open_entry(slot, slot.name) if extras.files or commits or work else None
     if entry:
-        notices = _save(entry, clone, slot, worktree, extras.files, commits)
+        notices = _save(entry, clone, slot, worktree, extras.files, commits, bool(work))
     for path in (*extras.scrap, *(extras.caches if force else ())):
         disk.remove(os.path.join(worktree.path, path))
     _keep_index(worktree, clone.registry.private(slot, "index"), is_gone)
@@ -93,37 +92,25 @@ def _checked_extras(clone: Clone, worktree: Worktree, force: bool) -> Extras:
     return read_extras(worktree.git, cache_patterns(clone.config), bazel.output_base(worktree.path))
 
 
-def _with_hidden_work(worktree: Worktree, extras: Extras) -> Extras:
-    """What is staged, or hidden from the index. A folder with a cache's name is a cache only if it is all ignored."""
-    contents = checkout.read_contents(worktree)
-    untracked = checkout.read_status(worktree.git, each_file=True)[1]
-    posing = [cache for cache in extras.caches if any(f"{path}/".startswith(f"{cache}/") for path in untracked)]
-    hidden = [*contents.changed, *contents.hidden_edits, *contents.unseen, *contents.submodules, *posing]
-    present = [path for path in hidden if disk.is_directly_in(worktree.path, path)]
-    caches = [cache for cache in extras.caches if cache not in posing]
-    return extras._replace(files=disk.outermost([*extras.files, *present]), caches=caches)
-
-
-def _commits_to_keep(clone: Clone, worktree: Worktree, has_work: bool) -> list[str]:
-    """Those that only this worktree remembers; and what it has staged, as a commit."""
-    repo, git = clone.repo, Git(clone.repo.root, worktree.admin_dir, env=_SWEEPKIT)
-    on_branch = reflogs(git, [HEADS + worktree.branch] if worktree.branch else [])
-    own = set(remembered_commits(repo, worktree)) - {past.commit for log in on_branch.values() for past in log}
-    commits = sorted(repo.unreachable({*own, worktree.commit} - {""}, "--branches", "--tags", "--remotes"))
-    tree = git.attempt("write-tree").text.strip() if has_work else ""
-    if tree and worktree.commit:
-        commits.insert(0, git("commit-tree", "--no-gpg-sign", "-p", worktree.commit, "-m", "Staged", tree).strip())
-    return commits or ([worktree.commit] if has_work and worktree.commit else [])
-
-
 def _save(
-    entry: Entry, clone: Clone, slot: Slot, worktree: Worktree, files: Sequence[str], commits: Sequence[str]
+    entry: Entry,
+    clone: Clone,
+    slot: Slot,
+    worktree: Worktree,
+    files: Sequence[str],
+    commits: Sequence[str],
+    has_work: bool,
 ) -> list[str]:
     notices = []
     if commits:
         pins.pin(entry, clone.repo, commits[0], commits)
-        notices.append(f"its staged changes, and commits on no branch, are kept under refs/sweepkit/{entry.run.id}/")
-    saving.save_files(entry, slot, worktree.path, files, worktree.branch, worktree.commit)
+        notices.append(f"what was staged, stashed by git or on no branch is kept under refs/sweepkit/{entry.run.id}/")
+    if has_work:
+        entry.record(KEPT, f"its index and reflog, which stay in {entry.storage('admin')}")
+    deleted = forced.deleted_files(worktree) if has_work and not clone.is_checkout_gone(slot) else []
+    for path in files:
+        forced.make_self_contained(worktree, path)
+    saving.save_files(entry, slot, worktree.path, files, worktree.branch, worktree.commit, deleted)
     return notices + ([f"{some_of(files)} went to the trash; undo.py {entry.run.id} brings that back"] if files else [])
 
 

@@ -29,10 +29,20 @@ def open_entry(slot: Slot, name: str) -> Entry:
     return entry
 
 
-def save_files(entry: Entry, slot: Slot, root: str, paths: Sequence[str], branch: str, commit: str) -> None:
-    if paths:
+def save_files(
+    entry: Entry, slot: Slot, root: str, paths: Sequence[str], branch: str, commit: str, deleted: Sequence[str] = ()
+) -> None:
+    if paths or deleted:
         stored = f"files-{len(entry.steps)}" if any(step.type == STEP for step in entry.steps) else "files"
-        entry.record(STEP, some_of(paths, 8), repo=slot.owner, branch=branch, commit=commit, stored=stored)
+        entry.record(
+            STEP,
+            some_of([*paths, *deleted], 8),
+            repo=slot.owner,
+            branch=branch,
+            commit=commit,
+            stored=stored,
+            deleted=list(deleted),
+        )
         for path in paths:
             disk.move(os.path.join(root, path), entry.storage(stored, path))
 
@@ -40,8 +50,11 @@ def save_files(entry: Entry, slot: Slot, root: str, paths: Sequence[str], branch
 def _checkout(step: Step) -> Worktree | None:
     branch, git_dir = step.data["branch"], step.data["repo"]
     worktrees = list_worktrees(Repo(git_dir)) if os.path.isdir(git_dir) else []
-    having = (each for each in worktrees if each.branch == branch and (branch or each.commit == step.data["commit"]))
-    return next((each for each in having if os.path.isdir(each.path)), None)
+    having = [each for each in worktrees if each.branch == branch and os.path.isdir(each.path)]
+    if not branch:  # one that was there before is someone else's
+        made = {each: disk.newest_change([os.path.join(each.admin_dir, "commondir")]) for each in having}
+        having = [each for each in having if each.commit == step.data["commit"] and made[each] > step.entry.run.started]
+    return having[0] if len(having) == 1 else None
 
 
 def _files(step: Step) -> Iterator[tuple[str, str]]:
@@ -56,11 +69,27 @@ def _obstacle(step: Step) -> str:
     if worktree is None:
         lease = shell_command("pool.py", "add", *([data["branch"]] if data["branch"] else [data["commit"], "--detach"]))
         return f"its files have no checkout to go to; run `{lease}` and undo again, or take them from {stored}"
-    # A tracked file may be replaced only while it is what the holder started from.
-    pristine = set(checkout.read_index(worktree.git)) if worktree.commit == data["commit"] else set()
-    pristine -= set(checkout.read_status(worktree.git)[0])
-    newer = [path for path, saved in _files(step) if path not in pristine and _is_taken(worktree.path, path, saved)]
+    pristine, main = _pristine(step, worktree), Repo(data["repo"]).root
+    newer = [
+        path
+        for path, saved in _files(step)
+        if path not in pristine and _is_taken(worktree.path, path, saved) and not _is_copy(worktree.path, path, main)
+    ]
     return f"{some_of(newer)} in {worktree.path} would be overwritten; the saved files are in {stored}" if newer else ""
+
+
+def _pristine(step: Step, worktree: Worktree) -> set[str]:
+    """The tracked files that are still what the holder started from, and so may be replaced."""
+    if worktree.commit != step.data["commit"]:
+        return set()
+    return set(checkout.read_index(worktree.git)).difference(checkout.read_status(worktree.git)[0])
+
+
+def _is_copy(root: str, path: str, main: str) -> bool:
+    """As .worktreeinclude makes."""
+    there, original = os.path.join(root, path), os.path.join(main, path)
+    is_pair = root != main and disk.is_directly_in(root, path) and os.path.isfile(there) and os.path.isfile(original)
+    return is_pair and disk.same_content(there, original)
 
 
 def _is_taken(root: str, path: str, saved: str) -> bool:
@@ -74,9 +103,12 @@ def _is_taken(root: str, path: str, saved: str) -> bool:
 
 def _put_back(step: Step) -> None:
     worktree = _checkout(step)
-    for path, saved in list(_files(step)) if worktree else ():
-        there = os.path.join(worktree.path, path) if worktree else ""
-        if not disk.is_folder(there):
+    if worktree is None:
+        return
+    for path in _pristine(step, worktree).intersection(step.data["deleted"]):
+        disk.remove(os.path.join(worktree.path, path))
+    for path, saved in list(_files(step)):
+        if not disk.is_folder(there := os.path.join(worktree.path, path)):
             disk.copy(saved, there)
 
 

@@ -52,7 +52,7 @@ class Call:
 
     def slot(self, clone: Clone) -> Slot:
         target = self.args.target
-        slot = clone.named(target or os.path.join(current_directory(), self.args.repo))
+        slot = clone.named(target or os.path.join(current_directory(), self.args.repo), self.agent)
         if slot is None:
             what = f"{target} names no slot of this pool" if target else "this folder is not in a slot; name a branch"
             raise Refusal("unknown_slot", f"{what}; see `pool.py list`")

@@ -36,11 +36,15 @@ class Agent(NamedTuple):
         return self.harness_id or self.id
 
     def is_same(self, other: Agent) -> bool:
-        if self.kind != other.kind or self.id or other.id:
-            is_cleared = self.pid_start and self.mark == other.mark  # /clear gives the same process a new session
-            are_sessions = self.id == self.harness_id and other.id == other.harness_id
-            return self.kind == other.kind and (self.id == other.id or bool(is_cleared and are_sessions))
-        return self.mark == other.mark or not (self.pid_start and other.pid_start)
+        if self.kind != other.kind:
+            return False
+        if not self.id and not other.id:
+            return self.mark == other.mark or not (self.pid_start and other.pid_start)
+        is_one_process = bool(self.pid_start) and self.mark == other.mark  # /clear gives it a new session
+        if self.id == self.harness_id and other.id == other.harness_id:
+            return self.id == other.id or is_one_process
+        are_strangers = self.harness_id and other.harness_id and self.harness_id != other.harness_id
+        return self.id == other.id and (is_one_process or not are_strangers)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}".strip() or "a person"
