@@ -1,4 +1,5 @@
 PYTHON ?= python3
+SEEDS ?= 2000
 VENV := .tools/python$(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 LINT := .tools/lint
 # Tests scan and signal processes, so where Linux allows it they get a pid namespace of their own.
@@ -8,13 +9,22 @@ ISOLATED := $(shell for user in '' --map-current-user; do \
 # The shell stays as pid 1 of the namespace, to reap orphans.
 APART := $(ISOLATED) sh -c '"$$@"; exit $$?' sh
 
-.PHONY: test test-bazel lint demo screenshot
+.PHONY: test test-bazel soak gates bench lint demo screenshot
 
 test: $(VENV)/ready
 	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(APART) $(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
 
 test-bazel:
 	BAZEL="$(BAZEL)" $(MAKE) test ARGS="-m bazel"
+
+soak:
+	SWEEPKIT_SOAK=$(SEEDS) $(MAKE) test ARGS="-m exhaustive"
+
+gates: $(VENV)/ready
+	$(APART) $(VENV)/bin/python tests/gates.py
+
+bench:
+	$(APART) sh benchmarks/all.sh $(PYTHON) "$(BAZEL)"
 
 demo:
 	@$(APART) $(PYTHON) demo/demo.py $(if $(ISOLATED),--isolated)

@@ -9,19 +9,9 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from timing import git, measure, repeat, script, sealed
+from timing import git, measure, repeat, repository, script, sealed
 
 SOURCES = 100
-
-
-def repository(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    git(root, "init", "-q")
-    git(root, "add", "-A")
-    git(root, "commit", "-q", "-m", "Start")
-    return root
 
 
 def pool(root, *arguments):

@@ -32,6 +32,16 @@ def git(cwd, *arguments, stdin=""):
     ).stdout
 
 
+def repository(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    git(root, "init", "-q")
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "-m", "Start")
+    return root
+
+
 def measure(command, cwd):
     """Seconds, and the peak megabytes of the largest process."""
     started = time.monotonic()

@@ -17,7 +17,7 @@ from support.tools import need, need_to_run
 # A shell starts background jobs with SIGINT ignored, and children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-_INHERITED = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "COVERAGE_PROCESS_START", "SWEEPKIT_TEST_TOOLS")
+_INHERITED = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "COVERAGE_PROCESS_START", "SWEEPKIT_GATE")
 _GIT_CONFIG = """\
 [user]
     name = Dev

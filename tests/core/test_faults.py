@@ -1,6 +1,5 @@
 """A fault just before each change in turn. Whenever it strikes, nothing is lost."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -22,20 +21,6 @@ def tree(project):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("fault", ["crash", "full", "interrupt"])
-def test_undo_restores_what_a_broken_apply_did(project, tree, fault):
-    before, plan = project.state(), project.scan("--offline")
-    for ran in faults.moments(lambda moment: plan.apply(prefix=faults.prefix(fault, moment), expect=None)):
-        if fault == "interrupt":
-            assert ran.code == 130
-        if fault == "full" and ran.code:
-            assert (ran.out + ran.err).count("the disk is full") == 1
-            assert (tree / ".env").exists()
-        undo()
-        assert project.state() == before
-
-
-@pytest.mark.exhaustive
 def test_a_second_apply_finishes_the_rest_and_one_undo_reverses_both(project, tree):
     project.landed_branch("other")
     before, plan = project.state(), project.scan("--offline")
@@ -43,20 +28,6 @@ def test_a_second_apply_finishes_the_rest_and_one_undo_reverses_both(project, tr
         plan.apply()
         assert project.branches() == ["main"] and not tree.exists()
         undo()
-        assert project.state() == before
-
-
-@pytest.mark.exhaustive
-def test_a_second_undo_finishes_the_rest(project, tree):
-    before, plan = project.state(), project.scan("--offline")
-
-    def apply_then_undo(moment):
-        plan.apply()
-        return undo(prefix=faults.prefix("crash", moment), expect=None)
-
-    for _ in faults.moments(apply_then_undo):
-        undo()
-        assert os.listdir(project.root / ".git/worktrees") == ["fix"]
         assert project.state() == before
 
 

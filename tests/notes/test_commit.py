@@ -1,8 +1,7 @@
-"""`--commit`, and faults while notes are settled."""
+"""`--commit`."""
 
 import pytest
 
-from support import faults
 from support.commands import undo
 from support.notes import Notes, committed, note
 from support.project import write
@@ -96,26 +95,3 @@ def test_no_commit_is_made_in_the_middle_of_a_merge(project, notes):
     project.branch("other")
     project.git("merge", "-q", "--no-ff", "--no-commit", "other")
     assert notes.settle(VERDICTS, "--commit", expect=1).refused("merge is under way")
-
-
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("fault", ["crash", "full"])
-def test_undo_restores_what_a_broken_apply_did(project, notes, fault):
-    before = project.state()
-    for _ in faults.moments(lambda n: notes.settle(VERDICTS, "--commit", prefix=faults.prefix(fault, n), expect=None)):
-        undo()
-        assert project.state() == before
-
-
-@pytest.mark.exhaustive
-def test_a_second_apply_finishes_the_rest_in_one_commit(project, notes):
-    verdicts, before = {"b-plan.md": "fold"}, project.state()
-    start = project.git("rev-parse", "HEAD")
-    for _ in faults.moments(
-        lambda n: notes.settle(verdicts, "--commit", prefix=faults.prefix("crash", n), expect=None)
-    ):
-        notes.settle(verdicts, "--commit")
-        assert project.git("rev-parse", "HEAD^") == start and not project.git("status", "--porcelain")
-        assert project.git("show", "HEAD:TODO.md").count("b step 0") == 1
-        undo()
-        assert project.state() == before

@@ -3,9 +3,11 @@
 import errno
 import os
 import runpy
+import signal
 import sys
 
-CRASHED = 99
+SOAK = int(os.environ.get("SWEEPKIT_SOAK") or 0)
+_ERRORS = {"full": errno.ENOSPC, "read-only": errno.EACCES}
 _FILE_EVENTS = {"os.rename", "os.remove", "os.rmdir"}
 _GIT_WRITES = {
     "update-ref",
@@ -27,10 +29,13 @@ def prefix(fault, moment):
 
 
 def moments(run, fewest=10):
-    """Calls `run` with each moment in turn, and yields each result in which the fault struck."""
-    for moment in range(1, 150):
+    """Calls `run` with each moment in turn, and yields each result in which the fault struck.
+
+    `make soak` takes every moment. Otherwise it is every third, to keep the tests quick.
+    """
+    for moment in range(1, 200, 1 if SOAK else 3):
         ran = run(moment)
-        if not ran.err.startswith("fault"):
+        if "fault\n" not in ran.err:
             assert ran.code == 0 and moment > fewest
             return
         yield ran
@@ -43,6 +48,8 @@ def _is_change(event, details):
     if event == "open":
         return str(details[0]).endswith("journal.jsonl") and details[2] & os.O_RDWR
     # The scratch repository is deleted through directory descriptors, by relative names.
+    if event in ("os.kill", "signal.pidfd_send_signal"):
+        return True
     return event in _FILE_EVENTS and os.path.isabs(details[0]) and not str(details[0]).startswith(os.environ["TMPDIR"])
 
 
@@ -57,8 +64,10 @@ def main():
             if left == 0:
                 os.write(2, b"fault\n")
                 if fault == "crash":
-                    os._exit(CRASHED)
-                raise KeyboardInterrupt if fault == "interrupt" else OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+                    os.kill(os.getpid(), signal.SIGKILL)
+                if fault == "interrupt":
+                    raise KeyboardInterrupt
+                raise OSError(_ERRORS[fault], os.strerror(_ERRORS[fault]))
 
     sys.path.insert(0, os.path.dirname(sys.argv[0]))
     sys.addaudithook(hook)

@@ -334,3 +334,28 @@ def test_random_histories(home, seed):
             live.add(name)
     assert landed - live
     assert {item["branch"] for item in project.scan().items if item["verdict"] == "safe"} == landed - live
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"), [("Fix it (#7)", "safe"), ("Title\n\n* Fix it", "safe"), ("Other", "ask")]
+)
+def test_a_squash_that_was_empty_is_known_by_its_message(project, message, expected):
+    project.git("checkout", "-q", "-b", "fix")
+    commit(project.root, {"app.txt": edited(1)}, "Fix it")
+    project.git("checkout", "-q", "main")
+    project.advance({"app.txt": edited(1), "lib.txt": edited(2)})
+    commit(project.root, {}, message)
+    project.publish()
+    assert project.scan("--offline").verdict("fix")[0] == expected
+    project.branch("fix", {"late.txt": "late"}, {"late.txt": None})
+    assert project.scan("--offline").verdict("fix")[0] == "ask"
+
+
+def test_a_squash_that_landed_long_after_its_base_is_proved(project):
+    project.branch("fix", {"app.txt": edited(1)})
+    project.branch("live", {"app.txt": edited(1, 10)})
+    for number in range(31):
+        commit(project.root, {"app.txt": edited(30) + f"{number}\n"})
+    project.squash("fix")
+    plan = project.scan("--offline")
+    assert [plan.verdict(name)[0] for name in ("fix", "live")] == ["safe", "blocked"]

@@ -1,4 +1,4 @@
-"""Carry out a plan. Each item is judged again first. Without --apply, this only shows what would happen."""
+"""The command `apply`."""
 
 from __future__ import annotations
 
@@ -20,8 +20,7 @@ from sweepkit.notes.commit import commit_items
 from sweepkit.notes.suggest import FOLD
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     plan = read_plan(args.plan or args.verdicts)
     if args.repo:
         _check_repo(plan, args.repo)
@@ -52,38 +51,6 @@ def main(invocation: Invocation) -> int:
             Report(heading, applied.notices, sections, _closing(invocation, applied), summary, "shown by --json")
         )
     return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--plan", metavar="FILE", help="a scan's plan: act on its safe and its decided items")
-    source.add_argument("--verdicts", metavar="FILE", help="a reviewed plan: act only on its decided items")
-    parser.add_argument("--repo", metavar="DIR", help="refuse unless the plan is for this repository")
-    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
-    parser.add_argument("--also", metavar="ID", action="append", default=[], help="add this ask item; repeatable")
-    parser.add_argument(
-        "--decide",
-        metavar="ID=DECISION",
-        action="append",
-        default=[],
-        type=_decision,
-        help="decide an item, as in ID=later, ID=fold:FILE or ID=park:REASON; repeatable",
-    )
-    parser.add_argument("--apply", action="store_true", help="really do it")
-    parser.add_argument(
-        "--commit", action="store_true", help="commit the decided notes and the ledger, and nothing else"
-    )
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
-    return parser.parse_args(invocation.arguments)
-
-
-def _decision(argument: str) -> tuple[str, str, str]:
-    item_id, _, choice = argument.partition("=")
-    decision, _, detail = choice.partition(":")
-    if not item_id or not decision:
-        raise argparse.ArgumentTypeError(f"{argument!r} is not of the form ID=DECISION")
-    return item_id, decision, detail
 
 
 def _with_arguments(plan: Plan, decisions: Sequence[tuple[str, str, str]]) -> Plan:

@@ -1,4 +1,4 @@
-"""Build one self-contained page for reviewing a plan in a browser, and optionally wait for its verdicts."""
+"""The command `build_page`."""
 
 from __future__ import annotations
 
@@ -21,8 +21,7 @@ from sweepkit.review.server import ReviewServer
 from sweepkit.text import counted, printable
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     deck = open_deck(args.plan, args.out, *([args.verdicts] if args.serve else []))
     page = build_page(deck)
     try:
@@ -36,19 +35,6 @@ def main(invocation: Invocation) -> int:
         print(f"Open {printable(args.out)} in a browser. It saves your verdicts as a download, for apply --verdicts.")
         print(summary_line({"mode": "page", "rows": len(deck.cards), "bytes": len(page)}))
     return 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    parser.add_argument("--in", dest="plan", metavar="PLAN", required=True, help="a scan's plan")
-    parser.add_argument("--out", metavar="PAGE", required=True, help="where to write the page")
-    parser.add_argument("--verdicts", metavar="FILE", help="with --serve: where each batch of verdicts is written")
-    parser.add_argument("--serve", action="store_true", help="open the page, and wait until the user finishes")
-    parser.add_argument("--no-open", action="store_true", help="with --serve: only print the address")
-    args = parser.parse_args(invocation.arguments)
-    if args.serve and not args.verdicts:
-        parser.error("--serve needs --verdicts FILE")
-    return args
 
 
 def _serve(invocation: Invocation, deck: Deck, page: bytes, args: argparse.Namespace) -> None:

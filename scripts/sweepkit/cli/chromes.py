@@ -1,15 +1,15 @@
-"""Find what browser automation left behind. `delete` never ends a process, and `kill-orphans` never deletes a file."""
+"""The command `chromes`."""
 
 from __future__ import annotations
 
 import argparse
 from typing import Callable, Mapping
 
-from sweepkit.caches.model import INSTALLED, REFUSED
+from sweepkit.caches.model import REFUSED
 from sweepkit.caches.scan import scan_caches
 from sweepkit.cli import acting, outcomes
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver, next_step, save
+from sweepkit.cli.plans import deliver, next_step, save
 from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Report, Row, Section, print_report, size_of
 from sweepkit.core.apply import Applied
@@ -33,8 +33,7 @@ _GROUPS = {
 }
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     is_disk = args.verb != "kill-orphans"
     with progress_line() as progress:
         progress("Looking for browser leftovers")
@@ -55,26 +54,6 @@ def main(invocation: Invocation) -> int:
     else:
         print_report(done._replace(notices=applied.notices, sections=[*done.sections, *acting.sections(applied)]))
     return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    parser.add_argument(
-        "verb", nargs="?", choices=["scan", "delete", "kill-orphans"], default="scan", help="default: scan"
-    )
-    parser.add_argument("--do-it", action="store_true", help="with kill-orphans: end the confirmed ones")
-    parser.add_argument(
-        "--include",
-        choices=[INSTALLED],
-        action="append",
-        default=[],
-        help="also take browsers that are still installed",
-    )
-    add_plan_flags(parser)
-    args = parser.parse_args(invocation.arguments)
-    if args.do_it and args.verb != "kill-orphans":
-        parser.error("--do-it goes with kill-orphans")
-    return args
 
 
 def _closed(report: Report, ending: list[str]) -> Report:

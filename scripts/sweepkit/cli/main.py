@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
+import gc
 import importlib
 import io
 import os
 import sys
-from typing import Sequence
+from functools import partial
 
 from sweepkit import __version__
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -24,6 +26,7 @@ COMMANDS = {
     "undo": "list, restore or purge past runs",
 }
 _INTERRUPTED = 130
+_HELP_WIDTH = 79
 
 
 def main() -> int:
@@ -45,15 +48,27 @@ def launch(script: str) -> int:
     return run(os.path.basename(script)[: -len(".py")], sys.argv[1:], program=["python3", os.path.abspath(script)])
 
 
-def run(name: str, arguments: Sequence[str], program: Sequence[str]) -> int:
+def _parse(name: str, arguments: list[str], program: list[str]) -> argparse.Namespace:
+    shown = " ".join(program) if program[0] == "sweepkit" else f"{name}.py"
+    layout = partial(argparse.HelpFormatter, width=_HELP_WIDTH)  # to find the width, it would import shutil
+    # No abbreviations: `--app` must not mean `--apply`, and a new flag must not change an old command's meaning.
+    parser = argparse.ArgumentParser(prog=shown, allow_abbrev=False, formatter_class=layout)
+    flags = importlib.import_module("sweepkit.cli.pool_arguments" if name == "pool" else "sweepkit.cli.arguments")
+    args: argparse.Namespace = getattr(flags, name)(parser, arguments)
+    return args
+
+
+def run(name: str, arguments: list[str], program: list[str]) -> int:
     """`program` is how the user started the command, so that suggested commands work the same way."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        args = _parse(name, arguments, program)
+        gc.set_threshold(200_000)  # a scan builds many small tuples, and no cycles worth the search
         from sweepkit.cli.invocation import Invocation
 
-        status: int = importlib.import_module(f"sweepkit.cli.{name}").main(Invocation(name, program, arguments))
+        status: int = importlib.import_module(f"sweepkit.cli.{name}").main(Invocation(program, arguments), args)
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -64,6 +79,9 @@ def run(name: str, arguments: Sequence[str], program: Sequence[str]) -> int:
 
         print(f"sweepkit: {printable(explain(error))}", file=sys.stderr)
         return error.exit_code if isinstance(error, SweepkitError) else 1
+    except MemoryError:
+        print("sweepkit: there is not enough memory; narrow the scan or the plan", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("sweepkit: interrupted", file=sys.stderr)
         return _INTERRUPTED

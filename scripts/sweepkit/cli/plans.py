@@ -1,4 +1,4 @@
-"""The flags and the output that every scan has."""
+"""The output that every scan has."""
 
 from __future__ import annotations
 
@@ -9,11 +9,6 @@ from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.report import Report, print_report
 from sweepkit.core.plan import ASK, SAFE, Plan
 from sweepkit.core.plan_file import to_json, write_plan
-
-
-def add_plan_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE", help="write the plan here")
-    parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
 
 
 def save(plan: Plan, args: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""Find the processes that agents leaked, and prove that nobody is on their other end. Only `kill` ends any."""
+"""The command `reap`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import Any, Sequence
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver, next_step, save
+from sweepkit.cli.plans import deliver, next_step, save
 from sweepkit.cli.report import DIM, GREEN, RED, YELLOW, Report, Row, Section, print_report
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, UNKNOWN, Item, Plan
 from sweepkit.errors import SweepkitError
@@ -25,8 +25,7 @@ _CURES = {
 }
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     options = Options(tuple(args.include), tuple(args.only), args.force)
     plan = scan_leaks(read_table(), options)
     if args.verb == "scan":
@@ -34,17 +33,6 @@ def main(invocation: Invocation) -> int:
         return 0
     save(plan, args)
     return _kill(plan, options, args)
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    parser.add_argument("verb", nargs="?", choices=["scan", "kill"], default="scan", help="default: scan")
-    parser.add_argument("--force", action="store_true", help="use SIGKILL instead of SIGTERM; a plan records this")
-    parser.add_argument("--dry-run", action="store_true", help="with kill: list the signals, and send none")
-    for flag, text in (("--include", "also take this opt-in category"), ("--only", "take this category alone")):
-        parser.add_argument(flag, metavar="CATEGORY", action="append", default=[], help=f"{text}; repeatable")
-    add_plan_flags(parser)
-    return parser.parse_args(invocation.arguments)
 
 
 def _kill(plan: Plan, options: Options, args: argparse.Namespace) -> int:

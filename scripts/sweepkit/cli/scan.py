@@ -1,4 +1,4 @@
-"""Find the notes that a repository has forgotten, and say why each is loose. This changes nothing."""
+"""The command `scan`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import argparse
 from collections import Counter
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver
+from sweepkit.cli.plans import deliver
 from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import YELLOW, Report, Row, Section
 from sweepkit.core.plan import Item, Plan
@@ -18,29 +18,13 @@ from sweepkit.notes.survey import Survey, find_checkout
 from sweepkit.text import counted
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     options = Options(args.min_loose, args.min_signal, args.all, args.remotes, not args.no_ledger)
     with progress_line() as progress:
         progress("Reading notes")
         plan = scan(Survey(*find_checkout(args.repo), options), options)
     deliver(plan, args, lambda: _report(invocation, plan, args.out))
     return 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser, usual = invocation.parser(__doc__), Options()
-    parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of a checkout (default: here)")
-    for flag, default, text in (
-        ("--min-loose", usual.min_loose, "list notes that score at least this"),
-        ("--min-signal", usual.min_signal, "how much a file must look like a work note"),
-    ):
-        parser.add_argument(flag, metavar="N", type=int, default=default, help=f"{text} (default: {default})")
-    parser.add_argument("--all", action="store_true", help="also list filed notes, and those below the cutoff")
-    parser.add_argument("--remotes", action="store_true", help="also read remote-tracking branches")
-    parser.add_argument("--no-ledger", action="store_true", help="ask again about notes that were already judged")
-    add_plan_flags(parser)
-    return parser.parse_args(invocation.arguments)
 
 
 def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:

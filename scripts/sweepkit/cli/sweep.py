@@ -1,11 +1,12 @@
-"""Look at everything that agents left behind, in repositories and on this machine. This changes none of it."""
+"""The command `sweep`."""
 
 from __future__ import annotations
 
+import argparse
 import time
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver, next_step
+from sweepkit.cli.plans import deliver, next_step
 from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import BOLD, RED, Report, Row, Section, size_of
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
@@ -18,13 +19,7 @@ from sweepkit.text import counted, human_size
 _BIGGEST, _MOST_PROBLEMS = 5, 4
 
 
-def main(invocation: Invocation) -> int:
-    parser = invocation.parser(__doc__)
-    for flag, text in (("--repo", "a repository (default: the one here)"), ("--under", "every repository below it")):
-        parser.add_argument(flag, metavar="DIR", action="append", default=[], help=f"{text}; repeatable")
-    parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
-    add_plan_flags(parser)
-    args = parser.parse_args(invocation.arguments)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     with progress_line() as progress:
         plan = sweep(Scope(args.repo, args.under, args.offline), progress)
     deliver(plan, args, lambda: _report(invocation, plan, args.out))

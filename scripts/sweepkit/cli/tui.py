@@ -1,7 +1,8 @@
-"""Review a plan in the terminal. This writes a file of verdicts, and changes nothing else."""
+"""The command `tui`."""
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 
@@ -18,11 +19,7 @@ from sweepkit.review.terminal import RESIZED, Terminal, full_screen
 from sweepkit.text import printable
 
 
-def main(invocation: Invocation) -> int:
-    parser = invocation.parser(__doc__)
-    parser.add_argument("--in", dest="plan", metavar="PLAN", required=True, help="a scan's plan")
-    parser.add_argument("--out", metavar="VERDICTS", required=True, help="where to write the verdicts")
-    args = parser.parse_args(invocation.arguments)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     deck = open_deck(args.plan, args.out)
     verdicts: dict[str, Verdict] = {}
     if not deck.cards:

@@ -1,4 +1,4 @@
-"""List past runs, restore one, or purge it for good. Without --apply, this only shows what would happen."""
+"""The command `undo`."""
 
 from __future__ import annotations
 
@@ -27,8 +27,7 @@ _RESTORE_TITLES = {
 _PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good"}
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     if args.list:
         return _list(args)
     with ExitStack() as stack:
@@ -44,20 +43,6 @@ def main(invocation: Invocation) -> int:
         notices = runs.expire(others) if args.apply else []
     _show(invocation, args, run, results, notices)
     return 1 if outcomes.count(results, FAILED) else 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last run)")
-    parser.add_argument("--list", action="store_true", help="list the runs, or the items of RUN")
-    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
-    parser.add_argument("--purge", action="store_true", help="delete the run's trash and pins, so it cannot be undone")
-    parser.add_argument("--apply", action="store_true", help="really do it")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
-    args = parser.parse_args(invocation.arguments)
-    if args.list and (args.purge or args.apply or args.only):
-        parser.error("--list only reads, so it does not go with --purge, --apply or --only")
-    return args
 
 
 def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:

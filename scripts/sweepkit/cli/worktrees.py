@@ -1,4 +1,4 @@
-"""Find the worktrees and branches of a repository that are provably finished. This changes none of them."""
+"""The command `worktrees`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 from typing import Sequence
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import add_plan_flags, deliver, next_step
+from sweepkit.cli.plans import deliver, next_step
 from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import GREEN, RED, YELLOW, Report, Row, Section, size_of
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Item, Plan
@@ -15,13 +15,12 @@ from sweepkit.host.paths import current_directory, short_path
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.text import counted, some_of
 from sweepkit.worktrees.judge import NOT_LANDED
-from sweepkit.worktrees.options import DETACHED, Options
+from sweepkit.worktrees.options import Options
 from sweepkit.worktrees.scan import scan
 from sweepkit.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
 
 
-def main(invocation: Invocation) -> int:
-    args = _parse(invocation)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     repo = Repo.containing(args.repo)
     current = tuple(
         dict.fromkeys(filter(None, (checkout_top(args.repo) or os.path.realpath(args.repo), current_directory())))
@@ -30,20 +29,6 @@ def main(invocation: Invocation) -> int:
         plan = scan(repo, Options(args.offline, tuple(args.keep), tuple(args.include), current), progress)
     deliver(plan, args, lambda: _report(invocation, plan, args.out))
     return 0
-
-
-def _parse(invocation: Invocation) -> argparse.Namespace:
-    parser = invocation.parser(__doc__)
-    parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of the repository (default: here)")
-    parser.add_argument(
-        "--keep", metavar="NAME", action="append", default=[], help="never offer this branch, path or glob; repeatable"
-    )
-    parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
-    parser.add_argument(
-        "--include", choices=[DETACHED], action="append", default=[], help="also consider detached worktrees"
-    )
-    add_plan_flags(parser)
-    return parser.parse_args(invocation.arguments)
 
 
 def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:

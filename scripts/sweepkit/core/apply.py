@@ -156,7 +156,9 @@ class ApplyLoop:
             raise
         for item in items:
             begun = entries.get(item.id)
-            if begun and begun.done:
+            if begun and begun.done and item.id in refused:
+                self._conclude(item, FAILED, f"it is only partly done: {refused[item.id]}")
+            elif begun and begun.done:
                 self._empty_scrap(begun)
                 self._finished.append(item)
                 self._conclude(item, DONE)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
+from itertools import islice
 from typing import Any
 
 from sweepkit.core.plan import VERDICTS, Fields, Item, Plan, Reason
@@ -12,6 +14,8 @@ from sweepkit.host import disk
 from sweepkit.textfile import decode
 
 SCHEMA_VERSION = 1
+LARGEST_PLAN = 200_000_000
+DEEPEST = 32
 
 
 def to_document(plan: Plan) -> dict[str, Any]:
@@ -44,12 +48,32 @@ def write_plan(plan: Plan, path: str) -> None:
 def read_plan(path: str) -> Plan:
     try:
         with open(path, "rb") as file:
-            document = json.loads(decode(file.read()))
+            is_small = os.fstat(file.fileno()).st_size <= LARGEST_PLAN  # a pipe has no size
+            data = b"".join(
+                islice(iter(lambda: file.read(1_000_000), b""), LARGEST_PLAN // 1_000_000 + 1 if is_small else 0)
+            )
+        if not is_small or len(data) > LARGEST_PLAN:
+            raise ValueError(f"it is over the limit of {LARGEST_PLAN:,} bytes; scan fewer repositories at once")
+        document = json.loads(decode(data))
+        _check_nesting(document)
         return _plan(document)
     except OSError as error:
         raise SweepkitError(f"cannot read the plan {path}: {error.strerror}; write one with a scan's --out") from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise SweepkitError(f"{path} is not a usable plan (it is nested over {DEEPEST} deep); scan again") from None
+    except ValueError as error:
         raise SweepkitError(f"{path} is not a usable plan ({error}); scan again") from None
+
+
+def _check_nesting(document: Any) -> None:
+    level = [document]
+    for _ in range(DEEPEST):
+        containers = (
+            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, (dict, list))
+        )
+        level = [value for values in containers for value in values if isinstance(value, (dict, list))]
+    if level:
+        raise RecursionError
 
 
 def _plan(document: Any) -> Plan:

@@ -14,7 +14,6 @@ from sweepkit.host.worktree_list import Worktree
 
 SUBMODULE = "160000"
 SYMLINK = "120000"
-_BLOBS_A_CALL = 500
 
 
 class IndexEntry(NamedTuple):
@@ -45,9 +44,9 @@ def read_index(git: Git) -> dict[str, IndexEntry]:
     return index
 
 
-def read_blobs(git: Git, blobs: Sequence[str]) -> Iterator[bytes]:
-    for start in range(0, len(blobs), _BLOBS_A_CALL):
-        batch = blobs[start : start + _BLOBS_A_CALL]
+def read_blobs(git: Git, blobs: Sequence[str], at_once: int = 500) -> Iterator[bytes]:
+    for start in range(0, len(blobs), at_once):
+        batch = blobs[start : start + at_once]
         output = io.BytesIO(git.attempt("cat-file", "--batch", stdin=as_lines(batch)).out)
         for blob in batch:
             header = output.readline().split()

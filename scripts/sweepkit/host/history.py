@@ -12,10 +12,11 @@ import shutil
 import sys
 import tempfile
 from contextlib import contextmanager
-from typing import Callable, Dict, Iterable, Iterator, NamedTuple, Sequence, Tuple, TypeVar
+from typing import Callable, Collection, Dict, Iterable, Iterator, NamedTuple, Sequence, Tuple, TypeVar
 
 from sweepkit.host import git as git_program
 from sweepkit.host import programs
+from sweepkit.host.checkout import read_blobs
 from sweepkit.host.file_history import blob_sizes
 from sweepkit.host.git import Git, GitError, as_lines, rows
 from sweepkit.host.repo import Repo
@@ -61,7 +62,7 @@ class History:
     def changes(self, pairs: Sequence[Pair]) -> list[Change]:
         """What differs between each (older, newer) pair of commits."""
         missing = [pair for pair in dict.fromkeys(pairs) if pair not in self._changes]
-        self._changes.update(zip(missing, _in_batches(self._diff, missing, smallest=200)))
+        self._changes.update(zip(missing, _in_batches(self._diff, missing, smallest=200, turns=4)))
         return [self._changes[pair] for pair in pairs]
 
     def _diff(self, pairs: Sequence[Pair]) -> list[Change]:
@@ -86,6 +87,19 @@ class History:
             self._sizes.update(dict.fromkeys(missing), **blob_sizes(self._git, missing))
         return self._sizes
 
+    def lines_of(self, blobs: Sequence[str]) -> Iterator[set[bytes]]:
+        """The clone must hold them."""
+        return (set(content.split(b"\n")) for content in read_blobs(self._git, blobs, at_once=90))
+
+    def messages(self, commits: Collection[str]) -> dict[str, list[str]]:
+        """As lines."""
+        listing = (
+            self._git("log", "--no-walk", "-z", "--format=%H%n%B", "--stdin", stdin=as_lines(commits))
+            if commits
+            else ""
+        )
+        return {commit: lines for commit, *lines in (record.split("\n") for record in rows(listing, "\0"))}
+
     def merged_trees(self, pairs: Sequence[Pair], follow_renames: bool = True) -> list[str | None]:
         """The tree that merging each pair gives; None on a conflict, or where git lacks an object."""
         return _in_batches(lambda batch: self._merge(batch, follow_renames), pairs, smallest=8)
@@ -106,8 +120,11 @@ class History:
         return trees
 
 
-def _in_batches(function: Callable[[Sequence[Pair]], list[T]], pairs: Sequence[Pair], smallest: int) -> list[T]:
-    size = min(max(-(-len(pairs) // programs.WORKERS), smallest), _LARGEST_BATCH)
+def _in_batches(
+    function: Callable[[Sequence[Pair]], list[T]], pairs: Sequence[Pair], smallest: int, turns: int = 1
+) -> list[T]:
+    """With several turns for each worker, one batch is parsed while git works on the next."""
+    size = min(max(-(-len(pairs) // (programs.WORKERS * turns)), smallest), _LARGEST_BATCH)
     batches = [pairs[start : start + size] for start in range(0, len(pairs), size)]
     return [result for results in programs.in_parallel(function, batches) for result in results]
 

@@ -71,7 +71,7 @@ def _to_save(registry: Registry, slot: Slot) -> list[str]:
 
 
 class SlotHandler(Handler):
-    identity = ("path", "lease_count", "output_base")
+    identity = ("path", "lease_count")
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
@@ -88,7 +88,8 @@ class SlotHandler(Handler):
         return slot and slot_item(registry, slot, read_table(), bases.idle_days_of(self._setting))
 
     def unshown(self, shown: Item, fresh: Item) -> list[str]:
-        return [path for path in fresh.fields["saved"] if path not in shown.fields.texts("saved")]
+        seen = ["", shown.fields.get("output_base"), *shown.fields.texts("saved")]
+        return [path for path in (fresh.fields["output_base"], *fresh.fields["saved"]) if path not in seen]
 
     def describe(self, item: Item) -> list[Action]:
         saved, base = item.fields["saved"], item.fields["output_base"]
@@ -123,6 +124,7 @@ class SlotHandler(Handler):
             trash.save(entry, os.path.normpath(os.path.join(path, name)), slot.id if name == EVERYTHING else name)
         for action in (each for each in self.describe(item) if not each.reversible):
             entry.record(IRREVERSIBLE, action.text)
+        entry.mark("done")  # from here there is no way back, and a second apply goes on
         if base:
             bases.delete_base(base, self._setting.progress)
         # Its .git file goes last: while that is there, the folder is known to be the pool's.

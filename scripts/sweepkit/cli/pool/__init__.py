@@ -1,17 +1,17 @@
-"""Lease warm worktrees from a pool, and give them back. Text goes to stderr; JSON and paths go to stdout."""
+"""The command `pool`."""
 
 from __future__ import annotations
 
+import argparse
 import importlib
 
 from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.pool.arguments import VERBS, parse
 from sweepkit.cli.pool.output import Call
+from sweepkit.cli.pool_arguments import VERBS
 from sweepkit.errors import EXPECTED
 
 
-def main(invocation: Invocation) -> int:
-    args = parse(invocation, __doc__)
+def main(invocation: Invocation, args: argparse.Namespace) -> int:
     call = Call(invocation, args)
     try:
         module = importlib.import_module(f"{__name__}.{VERBS[args.verb][0]}")

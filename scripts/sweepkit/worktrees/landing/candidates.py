@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Iterable, Iterator, Mapping, Sequence
+from typing import Iterable, Iterator, Mapping, Sequence, Tuple
 
-from sweepkit.host.history import Change, Pair
+from sweepkit.host.history import Change, History, Pair
 from sweepkit.worktrees.landing.graph import Branch, Graph
 from sweepkit.worktrees.landing.timeline import Span, Timeline, is_missing
 
 _MOST_THAT_FIT = 120
 _MOST_GUESSES = 4
+_FILES_A_CLAIM = 5
+_LARGEST_TO_READ = 1_000_000
+
+# Three versions of a file, with the claim that each line of the first is in one of the other two.
+Triple = Tuple[str, str, str]
 
 
 def possible(spans: Iterable[Span], change: Change, base_age: int, graph: Graph, timeline: Timeline) -> Iterator[Span]:
@@ -42,6 +47,24 @@ def may_contain(theirs: str | None, ours: Pair) -> bool:
     if theirs is None or theirs == ours[0]:
         return False
     return theirs == ours[1] or not any(map(is_missing, (theirs, *ours)))
+
+
+def refuted(history: History, claims: Sequence[Sequence[Triple]]) -> set[int]:
+    """The claims in which some file has a line from nowhere. Reading a file costs far less than a distant merge."""
+    claims = [[triple for triple in claim if all(side.startswith("100") for side in triple)] for claim in claims]
+    sizes = history.blob_sizes(side[7:] for claim in claims for triple in claim for side in triple)
+
+    def weight(triple: Triple) -> int:
+        return sum(sizes[side[7:]] or _LARGEST_TO_READ for side in triple)
+
+    chosen = [
+        (number, triple)
+        for number, claim in enumerate(claims)
+        for triple in sorted(claim, key=weight)[:_FILES_A_CLAIM]
+        if weight(triple) < _LARGEST_TO_READ
+    ]
+    lines = history.lines_of([side[7:] for _, triple in chosen for side in triple])
+    return {number for (number, _), whole, first, second in zip(chosen, lines, lines, lines) if whole - first - second}
 
 
 def blobs_of(change: Change) -> Iterator[str]:

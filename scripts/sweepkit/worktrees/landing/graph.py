@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Collection, NamedTuple
 
 from sweepkit.host.history import Commit, History
+from sweepkit.host.programs import in_parallel
 
 _FIRST_READ = 8192
 _GROWTH = 16
@@ -22,10 +23,12 @@ class Graph:
 
     def __init__(self, history: History, target: str, tips: Collection[str]) -> None:
         self.target = target
-        self.outside = history.commits(tips, excluding=target)
+        self.outside, newest = in_parallel(
+            lambda read: history.commits(*read), [(tips, target, -1), ([target], "", _FIRST_READ)]
+        )
         needed = {tip for tip in tips if tip not in self.outside}
         needed.update(parent for commit in self.outside.values() for parent in commit.parents)
-        self.inside = _read_down_to(history, target, needed.difference(self.outside))
+        self.inside = _read_down_to(history, target, newest, needed.difference(self.outside))
         self.age = {commit: age for age, commit in enumerate(self.inside)}
         self.mainline = set()
         commit = target
@@ -49,10 +52,9 @@ class Graph:
         return Branch(tip, tuple(own), base, len(boundary) == 1 or boundary <= self.mainline)
 
 
-def _read_down_to(history: History, target: str, needed: set[str]) -> dict[str, Commit]:
+def _read_down_to(history: History, target: str, commits: dict[str, Commit], needed: set[str]) -> dict[str, Commit]:
     most = _FIRST_READ
-    while True:
-        commits = history.commits([target], most=most)
-        if len(commits) < most or all(commit in commits for commit in needed):
-            return commits
+    while len(commits) >= most and not all(commit in commits for commit in needed):
         most *= _GROWTH
+        commits = history.commits([target], most=most)
+    return commits

@@ -6,6 +6,8 @@ from the same blobs to the same blobs, that holds without trying. The rest are r
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from typing import Callable, Collection, Iterable, Sequence
 
 from sweepkit.host.history import History, can_replay, open_history
@@ -26,6 +28,9 @@ from sweepkit.worktrees.landing.proof import (
 from sweepkit.worktrees.landing.timeline import Span, Timeline
 
 _LONGEST_REBASE = 250
+_FAR = 30  # commits; a merge across fewer is quick
+_MOST_EMPTY = 4
+_DECORATION = re.compile(r"^\* | \([#!]\d+\)$")  # what a forge adds to a subject
 
 
 def prove(repo: Repo, targets: Sequence[Target], tips: Collection[str]) -> dict[str, Proof]:
@@ -71,7 +76,9 @@ class _Search:
         rebasable = [branch for branch in self._open() if 1 < len(branch.own) <= _LONGEST_REBASE]
         self._history.changes([pair for branch in rebasable for pair in self._own_pairs(branch)])  # one bulk read
         self._try(rebasable, self._rebases)
-        self._find_no_change()
+        if can_replay():
+            self._find_empty_squashes()
+            self._find_no_change()
         return self._proofs
 
     def _is_open(self, branch: Branch) -> bool:
@@ -117,12 +124,40 @@ class _Search:
         """In rounds that widen, since the first guess is nearly always right."""
         tried, width = 0, 1
         while trials := [(branch, span) for branch, spans in queues.items() for span in spans[tried : tried + width]]:
+            wrong = candidates.refuted(self._history, [self._claim(branch, span) for branch, span in trials])
+            trials = [trial for number, trial in enumerate(trials) if number not in wrong]
             trees = self._history.merged_trees([(span.start, branch.tip) for branch, span in trials])
             for (branch, span), tree in zip(trials, trees):
                 if self._is_open(branch) and tree == self._graph.inside[span.end].tree:
                     self._accept(branch, span)
             queues = {branch: spans for branch, spans in queues.items() if self._is_open(branch)}
             tried, width = tried + width, width * 4
+
+    def _claim(self, branch: Branch, span: Span) -> list[candidates.Triple]:
+        """A clean merge takes each line from one side or the other."""
+        ours, is_far = self._changes[branch.tip], self._graph.age[branch.base] - self._graph.age[span.end] > _FAR
+        return [(new, old, ours[path][1]) for path, (old, new) in span.change.items() if is_far and path in ours]
+
+    def _find_empty_squashes(self) -> None:
+        """Where the target had all of it already, a squash is an empty commit. Only its message ties the two."""
+        empty, outside = self._timeline.empty_commits(), self._graph.outside
+        branches = [b for b in self._branches if empty and not (b.tip in self._proofs and self._changes[b.tip])]
+        last = {b: next((each for each in b.own if len(outside[each].parents) == 1), b.tip) for b in branches}
+        messages, naming = self._history.messages({*last.values(), *(span.end for span in empty)}), defaultdict(list)
+        for span in empty:
+            for subject in {_DECORATION.sub("", line) for line in messages[span.end]} - {""}:
+                naming[subject].append(span)
+        trials = [
+            (branch, span)
+            for branch, commit in last.items()
+            for span in naming.get("".join(messages[commit][:1]), [])[:_MOST_EMPTY]
+            if self._graph.age[span.end] < self._graph.age[branch.base]
+            and self._graph.inside[span.end].time - outside[branch.tip].time >= 0
+        ]
+        trees = self._history.merged_trees([(span.start, branch.tip) for branch, span in trials])
+        for (branch, span), tree in zip(trials, trees):
+            if tree == self._graph.inside[span.end].tree:
+                self._accept(branch, span)
 
     def _accept(self, branch: Branch, span: Span) -> None:
         age, before = self._graph.age[span.end], self._graph.inside.get(span.start)
@@ -138,7 +173,15 @@ class _Search:
             base_age, change = self._graph.age[branch.base], self._changes[branch.tip]
             return all(candidates.may_contain(self._timeline.latest(path, base_age), change[path]) for path in change)
 
-        tips = [b.tip for b in self._branches if b.tip not in self._proofs and can_replay() and may_hold(b)]
+        def claim(branch: Branch) -> list[candidates.Triple]:
+            """The target must have every line that the branch added."""
+            changes = self._changes[branch.tip].items() if branch.base_is_sole else ()
+            age = self._graph.age[branch.base]
+            return [(new, old, self._timeline.latest(path, age) or old) for path, (old, new) in changes]
+
+        branches = [branch for branch in self._branches if branch.tip not in self._proofs and may_hold(branch)]
+        wrong = candidates.refuted(self._history, list(map(claim, branches)))
+        tips = [branch.tip for number, branch in enumerate(branches) if number not in wrong]
         trees = self._history.merged_trees([(self._graph.target, tip) for tip in tips], follow_renames=False)
         unchanged = self._graph.inside[self._graph.target].tree
         self._proofs.update((tip, Proof(NO_CHANGE, self._name)) for tip, tree in zip(tips, trees) if tree == unchanged)

@@ -59,6 +59,9 @@ class Timeline:
         spans = self._newer(self._touching.get(path, []), base_age)
         return next((span.change[path][1] for span in spans if span.end in self._mainline), None)
 
+    def empty_commits(self) -> list[Span]:
+        return [span for span in self._spans.values() if not span.change]
+
     def with_renames(self, paths: Collection[str], base_age: int) -> set[str]:
         """The paths, and all that the target added in a commit that deleted one of them."""
         found, pending, seen = set(paths), list(paths), set()

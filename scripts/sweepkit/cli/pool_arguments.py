@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import argparse
-
-from sweepkit.cli.invocation import Invocation
+from functools import partial
 
 # Verb -> the module that runs it, and what it does.
 VERBS = {
@@ -26,22 +25,25 @@ columns:
   leases     how many checkouts it has held
   notes      only what is exceptional; docs/pool.md lists them
 """
+_LAYOUT = partial(argparse.RawDescriptionHelpFormatter, width=79)
 _TARGET = "a lease's branch, a slot's id or a folder in it (default: the slot that you are in)"
 # These take a value only after "=", which argparse cannot say.
 _BARE = {"--create": "--create=HEAD", "--force": "--force=own"}
 
 
-def parse(invocation: Invocation, description: str | None) -> argparse.Namespace:
-    parser = invocation.parser(description)
+def pool(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    parser.description = "Lease warm worktrees, and give them back. Text goes to stderr; JSON and paths go to stdout."
     choices = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     verbs = {}
     for name, (_, text) in VERBS.items():
-        look = {"epilog": _COLUMNS if name == "list" else None, "formatter_class": argparse.RawDescriptionHelpFormatter}
-        verb = verbs[name] = choices.add_parser(name, help=text, description=text, allow_abbrev=False, **look)  # type: ignore[arg-type]
+        verb = verbs[name] = choices.add_parser(
+            name, help=text, description=text, allow_abbrev=False, formatter_class=_LAYOUT
+        )
         verb.add_argument("--output", choices=["text", "json", *(["path"] if name == "add" else [])], default="text")
         verb.add_argument("--repo", metavar="DIR", default=".", help="any folder of the repository (default: here)")
         verb.add_argument("--agent-kind", metavar="KIND", help="who is asking (default: detected)")
         verb.add_argument("--agent-id", metavar="ID", help="its session, or a subagent's own name")
+    verbs["list"].epilog = _COLUMNS
     _add_lease_flags(verbs["add"], verbs["release"])
     for name in ("release", "path", "inspect"):
         verbs[name].add_argument("target", nargs="?", default="", metavar="TARGET", help=_TARGET)
@@ -53,7 +55,7 @@ def parse(invocation: Invocation, description: str | None) -> argparse.Namespace
         verb.add_argument("--apply", action="store_true", help="really do it")
         verb.add_argument("--out", metavar="FILE", help="write the plan here")
         verb.add_argument("--json", dest="output", action="store_const", const="json", help="as --output=json")
-    args = parser.parse_args([_BARE.get(word, word) for word in invocation.arguments])
+    args = parser.parse_args([_BARE.get(word, word) for word in words])
     if args.verb == "release" and args.all and (args.target or args.if_lease):
         parser.error("--all takes no TARGET and no --if-lease")
     return args

@@ -1,0 +1,161 @@
+"""Each command's flags. This imports nothing of the product, so that --help and a mistyped flag answer at once."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+
+def _add_plan_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", help="write the plan here")
+    parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
+
+
+def sweep(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Look at everything that agents left behind, in repositories and on this machine. This changes none of it."
+    )
+    for flag, text in (("--repo", "a repository (default: the one here)"), ("--under", "every repository below it")):
+        parser.add_argument(flag, metavar="DIR", action="append", default=[], help=f"{text}; repeatable")
+    parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
+    _add_plan_flags(parser)
+    return parser.parse_args(words)
+
+
+def worktrees(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Find the worktrees and branches of a repository that are provably finished. This changes none of them."
+    )
+    parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of the repository (default: here)")
+    parser.add_argument(
+        "--keep", metavar="NAME", action="append", default=[], help="never offer this branch, path or glob; repeatable"
+    )
+    parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
+    parser.add_argument(
+        "--include", choices=["detached"], action="append", default=[], help="also consider detached worktrees"
+    )
+    _add_plan_flags(parser)
+    return parser.parse_args(words)
+
+
+def scan(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Find the notes that a repository has forgotten, and say why each is loose. This changes nothing."
+    )
+    parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of a checkout (default: here)")
+    for flag, default, text in (
+        ("--min-loose", 5, "list notes that score at least this"),
+        ("--min-signal", 3, "how much a file must look like a work note"),
+    ):
+        parser.add_argument(flag, metavar="N", type=int, default=default, help=f"{text} (default: {default})")
+    parser.add_argument("--all", action="store_true", help="also list filed notes, and those below the cutoff")
+    parser.add_argument("--remotes", action="store_true", help="also read remote-tracking branches")
+    parser.add_argument("--no-ledger", action="store_true", help="ask again about notes that were already judged")
+    _add_plan_flags(parser)
+    return parser.parse_args(words)
+
+
+def reap(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Find the processes that agents leaked, and prove that nobody is on their other end. Only `kill` ends any."
+    )
+    parser.add_argument("verb", nargs="?", choices=["scan", "kill"], default="scan", help="default: scan")
+    parser.add_argument("--force", action="store_true", help="use SIGKILL instead of SIGTERM; a plan records this")
+    parser.add_argument("--dry-run", action="store_true", help="with kill: list the signals, and send none")
+    for flag, text in (("--include", "also take this opt-in category"), ("--only", "take this category alone")):
+        parser.add_argument(flag, metavar="CATEGORY", action="append", default=[], help=f"{text}; repeatable")
+    _add_plan_flags(parser)
+    return parser.parse_args(words)
+
+
+def chromes(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Find what browser automation left behind. `delete` ends no process; `kill-orphans` deletes nothing."
+    )
+    parser.add_argument(
+        "verb", nargs="?", choices=["scan", "delete", "kill-orphans"], default="scan", help="default: scan"
+    )
+    parser.add_argument("--do-it", action="store_true", help="with kill-orphans: end the confirmed ones")
+    parser.add_argument(
+        "--include",
+        choices=["installed"],
+        action="append",
+        default=[],
+        help="also take browsers that are still installed",
+    )
+    _add_plan_flags(parser)
+    args = parser.parse_args(words)
+    if args.do_it and args.verb != "kill-orphans":
+        parser.error("--do-it goes with kill-orphans")
+    return args
+
+
+def tui(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = "Review a plan in the terminal. This writes a file of verdicts, and changes nothing else."
+    parser.add_argument("--in", dest="plan", metavar="PLAN", required=True, help="a scan's plan")
+    parser.add_argument("--out", metavar="VERDICTS", required=True, help="where to write the verdicts")
+    return parser.parse_args(words)
+
+
+def build_page(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Build one self-contained page for reviewing a plan in a browser, and optionally wait for its verdicts."
+    )
+    parser.add_argument("--in", dest="plan", metavar="PLAN", required=True, help="a scan's plan")
+    parser.add_argument("--out", metavar="PAGE", required=True, help="where to write the page")
+    parser.add_argument("--verdicts", metavar="FILE", help="with --serve: where each batch of verdicts is written")
+    parser.add_argument("--serve", action="store_true", help="open the page, and wait until the user finishes")
+    parser.add_argument("--no-open", action="store_true", help="with --serve: only print the address")
+    args = parser.parse_args(words)
+    if args.serve and not args.verdicts:
+        parser.error("--serve needs --verdicts FILE")
+    return args
+
+
+def apply(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "Carry out a plan. Each item is judged again first. Without --apply, this only shows what would happen."
+    )
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--plan", metavar="FILE", help="a scan's plan: act on its safe and its decided items")
+    source.add_argument("--verdicts", metavar="FILE", help="a reviewed plan: act only on its decided items")
+    parser.add_argument("--repo", metavar="DIR", help="refuse unless the plan is for this repository")
+    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
+    parser.add_argument("--also", metavar="ID", action="append", default=[], help="add this ask item; repeatable")
+    parser.add_argument(
+        "--decide",
+        metavar="ID=DECISION",
+        action="append",
+        default=[],
+        type=_decision,
+        help="decide an item, as in ID=later, ID=fold:FILE or ID=park:REASON; repeatable",
+    )
+    parser.add_argument("--apply", action="store_true", help="really do it")
+    parser.add_argument(
+        "--commit", action="store_true", help="commit the decided notes and the ledger, and nothing else"
+    )
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    return parser.parse_args(words)
+
+
+def _decision(argument: str) -> tuple[str, str, str]:
+    item_id, _, choice = argument.partition("=")
+    decision, _, detail = choice.partition(":")
+    if not item_id or not decision:
+        raise ArgumentTypeError(f"{argument!r} is not of the form ID=DECISION")
+    return item_id, decision, detail
+
+
+def undo(parser: ArgumentParser, words: list[str]) -> Namespace:
+    parser.description = (
+        "List past runs, restore one, or purge it for good. Without --apply, this only shows what would happen."
+    )
+    parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last run)")
+    parser.add_argument("--list", action="store_true", help="list the runs, or the items of RUN")
+    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
+    parser.add_argument("--purge", action="store_true", help="delete the run's trash and pins, so it cannot be undone")
+    parser.add_argument("--apply", action="store_true", help="really do it")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    args = parser.parse_args(words)
+    if args.list and (args.purge or args.apply or args.only):
+        parser.error("--list only reads, so it does not go with --purge, --apply or --only")
+    return args
