@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time reap's scan beside ps, with 2,000 more processes. Run it in a pid namespace: see docs/benchmarks.md."""
+"""Time reap's scan beside ps, with 2,000 more processes."""
 
 import subprocess
 

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Time an offline scan of a repository, and optionally git-delete-merged-branches on it, in one run."""
+"""Time an offline scan of a corpus, and optionally git-delete-merged-branches on it, in one run."""
 
 import argparse
-import json
 import subprocess
+from pathlib import Path
 
+from pr_corpus import score
 from timing import measure, repeat, script, sealed
 
 RIVAL = "git-delete-merged-branches"
@@ -22,16 +23,17 @@ def time_rival(repo, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo")
+    parser.add_argument("corpus", type=Path, help="a folder that pr_corpus.py has built")
     parser.add_argument("--rival", action="store_true", help=f"also time {RIVAL} --effort 3, which must be on PATH")
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
+    repo = args.corpus / "repo"
     with sealed() as scratch:
-        seconds, peak = repeat(script("worktrees", "--offline", "--out", scratch / "plan.json"), args.repo, args.runs)
+        seconds, peak = repeat(script("worktrees", "--offline", "--out", scratch / "plan.json"), repo, args.runs)
         print(f"scan: {seconds:.2f} s (median of {args.runs}), peak {peak:.0f} MB")
-        print(json.loads((scratch / "plan.json").read_text())["summary"])
+        score(args.corpus, scratch / "plan.json")
         if args.rival:
-            rival = time_rival(args.repo, scratch)
+            rival = time_rival(repo, scratch)
             print(f"{RIVAL}: {rival:.1f} s, which is {rival / seconds:.0f} times as long")
 
 

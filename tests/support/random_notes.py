@@ -2,7 +2,7 @@
 
 import itertools
 
-_SCRAPS = (
+SCRAPS = (
     *(
         "\n",
         "\n",
@@ -49,7 +49,7 @@ _SCRAPS = (
 
 
 def soup(rng):
-    return "".join(rng.choices(_SCRAPS, k=rng.randrange(60)))
+    return "".join(rng.choices(SCRAPS, k=rng.randrange(60)))
 
 
 def random_note(rng):

@@ -14,6 +14,7 @@ from sweepkit.textfile import decode
 
 PATH = ".loose-ends/ledger.json"
 VERSION = 1
+_LARGEST = 50_000_000
 
 # (path, content hash) -> the entry, with any fields that a later release added.
 Entries = Dict[Tuple[str, str], Dict[str, Any]]
@@ -23,7 +24,7 @@ def read_ledger(root: str) -> Entries:
     file = os.path.join(root, PATH)
     if os.path.realpath(file) != file:
         raise SweepkitError(f"{file} is reached through a symlink; make it a plain file")
-    data = disk.read_bytes(file)
+    data = disk.read_bytes(file, _LARGEST)
     if data is None:
         return {}
     text = decode(data)

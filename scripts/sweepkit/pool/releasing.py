@@ -20,7 +20,7 @@ from sweepkit.pool.refusal import Refusal
 from sweepkit.pool.slot import FREE, LEASED, Slot
 from sweepkit.text import some_of
 
-OWN, ALL = "own", "all"
+ALL = "all"
 _PATIENCE_SECONDS = 10.0
 
 

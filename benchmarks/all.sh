@@ -1,0 +1,32 @@
+#!/bin/sh
+# Every figure in docs/benchmarks.md: `make bench [BAZEL=PREFIX]`. Clones and tools are kept in .tools/bench.
+set -eu
+python=$1 bazel=$2
+here=$(cd "$(dirname "$0")" && pwd)
+work=$here/../.tools/bench
+mkdir -p "$work"
+cd "$work"
+
+[ -d worktrunk.git ] || git clone -q --mirror https://github.com/max-sixty/worktrunk worktrunk.git
+if [ ! -d devlyn-cli ]; then
+    git clone -q https://github.com/fysoul17/devlyn-cli
+    git -C devlyn-cli reset -q --hard 660e33aacbd187f97944a6309945899bcf9cfeeb
+fi
+[ -d sample ] || "$python" "$here/pr_corpus.py" build worktrunk.git sample --sample 100
+[ -d whole ] || "$python" "$here/pr_corpus.py" build worktrunk.git whole
+[ -d peer ] || { "$python" -m venv peer && peer/bin/pip install -q git-delete-merged-branches==7.7.0; }
+
+# Other Pythons may load more at start-up, which would flatter the ratios.
+run() {
+    script=$1
+    shift
+    PATH="$work/peer/bin:$PATH" peer/bin/python "$here/$script.py" "$@"
+}
+run worktrees sample --rival
+run worktrees whole --runs 1
+run checkouts
+run notes devlyn-cli
+run processes
+run pool --bazel "$bazel"
+run sweep devlyn-cli
+run parsers

@@ -1,0 +1,86 @@
+"""The layers, the standard-library rule, the stored formats, and the tests that the docs cite."""
+
+import ast
+import json
+import re
+import shutil
+import sys
+
+import pytest
+
+from support.commands import sweepkit, undo
+from support.tools import ROOT
+from sweepkit.cli.kinds import REVERSERS
+from sweepkit.core import runs
+from sweepkit.notes.ledger import read_ledger
+from sweepkit.pool.registry import Registry
+from sweepkit.pool.slot import to_json
+from sweepkit.processes.rules import load_rules
+
+PACKAGE = ROOT / "scripts/sweepkit"
+LAYERS = (
+    "__main__",
+    "cli",
+    "review",
+    "sweep",
+    "worktrees notes processes caches pool",
+    "core",
+    "host",
+    "errors text textfile __init__",
+)
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
+
+
+def imports():
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                for name in [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]:
+                    yield path.relative_to(PACKAGE).with_suffix("").parts[0], name.split(".")
+
+
+def test_imports_run_down_the_layers_and_never_between_capabilities():
+    inner = {(own, other[1]) for own, other in imports() if other[0] == "sweepkit" and other[1:] and other[1] != own}
+    assert inner and not [pair for pair in inner if DEPTH[pair[0]] >= DEPTH[pair[1]]]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="it does not list its own modules")
+def test_only_the_standard_library_is_imported():
+    assert {name[0] for _, name in imports()} - sys.stdlib_module_names == {"sweepkit"}
+
+
+def test_each_promise_cites_a_test_that_exists():
+    cited = set(re.findall(r"`(test_\w+)`", (ROOT / "docs/safety.md").read_text()))
+    sources = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
+    assert cited and cited <= set(re.findall(r"def (test_\w+)", sources))
+
+
+@pytest.fixture
+def stored(home):
+    """Version 1 of each format, moved into this home folder."""
+    shutil.copytree(ROOT / "fixtures/v1", home / ".sweepkit")
+    for path in (path for path in (home / ".sweepkit").rglob("*") if path.is_file()):
+        path.write_text(path.read_text().replace("/home/dev", str(home)))
+    return home / ".sweepkit"
+
+
+def test_a_stored_plan_opens(stored):
+    rows = len(json.loads((stored / "plan.json").read_text())["items"])
+    assert sweepkit("build_page", "--in", stored / "plan.json", "--out", stored / "page").summary["rows"] == rows
+    assert sweepkit("apply", "--plan", stored / "plan.json", expect=None).summary["selected"] == 9
+
+
+def test_a_stored_run_opens_and_its_trash_comes_back(stored, home):
+    entries = runs.load(None).entries
+    assert len(entries) > 10 and {step.type for entry in entries for step in entry.steps} <= set(REVERSERS)
+    undo("--only", next(entry.item_id for entry in entries if entry.kind == "stray-dir"))
+    assert (home / ".codex/worktrees/7f3a/prototype/TODO.md").read_text() == "# To do\n"
+
+
+def test_a_stored_ledger_registry_and_rules_file_open_whole(stored):
+    (stored / ".loose-ends").mkdir()
+    shutil.copy(stored / "ledger.json", stored / ".loose-ends")
+    assert list(read_ledger(str(stored)).values()) == json.loads((stored / "ledger.json").read_text())["entries"]
+    slots = Registry(str(stored)).read().slots.values()
+    assert list(map(to_json, slots)) == json.loads((stored / "pool.json").read_text())["slots"] != []
+    assert load_rules()[-1].category == "indexer"
