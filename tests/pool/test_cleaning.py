@@ -52,7 +52,7 @@ def test_warmth_follows_the_base_and_a_verified_server(pool, root, processes):
     assert pool.slot(path)["notes"] == ["base reclaimed"] and "(reclaimed)" in pool.run("inspect", "a").err
 
 
-def test_the_last_root_of_the_rc_chain_wins(project, pool, home):
+def test_the_last_root_of_the_rc_chain_wins(project, pool, home, monkeypatch):
     rc = "startup --output_user_root=/first\ntry-import %workspace%/none\nimport %workspace%/more.rc\n"
     project.advance(
         {".bazelrc": rc, "more.rc": "import .bazelrc\nstartup --batch \\\n --output_user_root '/a b' # c\n"}
@@ -61,6 +61,9 @@ def test_the_last_root_of_the_rc_chain_wins(project, pool, home):
     assert pool.slot(path)["output_base"].startswith(f"{home}/bazel/")
     (home / ".bazelrc").unlink()
     assert Path(pool.slot(path)["output_base"]).parent == Path("/a b") and "/a b" in pool.run("list", "--all").err
+    write(home, {"last.rc": "startup --output_user_root=/last"})
+    monkeypatch.setenv("BAZELRC", f"{home}/missing,{home}/last.rc")
+    assert pool.slot(path)["output_base"].startswith("/last/")
 
 
 def test_prune_takes_idle_free_slots_with_their_bases_and_saves_late_writes(pool, root, processes, home):

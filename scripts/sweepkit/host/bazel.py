@@ -28,10 +28,11 @@ Find = Callable[[int], Optional[Process]]
 @lru_cache(maxsize=None)
 def default_roots() -> tuple[str, ...]:
     """The newest Bazel's first. On macOS it moved with Bazel 9."""
-    places = [os.path.join(folders.from_variable("XDG_CACHE_HOME") or os.path.join(home(), ".cache"), "bazel")]
-    places.append(os.path.join(home(), ".cache/bazel"))
+    places = [os.path.join(home(), ".cache/bazel")]
     if sys.platform == "darwin":
-        places = [os.path.join(home(), "Library/Caches/bazel"), "/private/var/tmp", *places]
+        places = [os.path.join(home(), "Library/Caches/bazel"), "/private/var/tmp"]
+    if chosen := folders.from_variable("XDG_CACHE_HOME"):
+        places.insert(0, os.path.join(chosen, "bazel"))
     user = os.environ.get("USER", "")
     with suppress(KeyError, OSError):
         user = user or getpass.getuser()
@@ -40,7 +41,8 @@ def default_roots() -> tuple[str, ...]:
 
 def roots_for(workspace: str) -> tuple[str, ...]:
     seen: set[str] = set()
-    files = ("/etc/bazel.bazelrc", os.path.join(workspace, ".bazelrc"), os.path.join(home(), ".bazelrc"))
+    files = ["/etc/bazel.bazelrc", os.path.join(workspace, ".bazelrc"), os.path.join(home(), ".bazelrc")]
+    files += filter(None, os.environ.get("BAZELRC", "").split(","))
     chosen = [value for file in files for value in _roots_in(file, workspace, seen)]
     return (os.path.realpath(os.path.join(workspace, os.path.expanduser(chosen[-1]))),) if chosen else default_roots()
 
