@@ -16,7 +16,7 @@ function drawOverview(overview, showGroup) {
   const figure = (value, label) => element("p", {}, element("b", {}, value), label);
   $("figures").replaceChildren(
     figure(humanSize(total("safe", "bytes")), "of disk is safe to free"),
-    figure(humanSize(total("safe", "memory")), "of memory is safe to free"),
+    figure(humanSize(total("safe", "memory")), "of memory, at most"),
     figure(total("ask", "items"), total("ask", "items") === 1 ? "item needs your call" : "items need your call"),
   );
   $("charts").replaceChildren(
