@@ -248,7 +248,7 @@ def test_a_new_kind_needs_no_change_to_the_loop(home):
     write(home, {"a": "same", "b": "before"})
     plan = Plan("files", [file_item(str(home / name)) for name in "ab"], Fields())
     write(home, {"b": "after"})
-    loop = ApplyLoop(Setting(plan, print), {"file": FileHandler()}, undo.CORE_REVERSERS)
+    loop = ApplyLoop(Setting(plan, print, set()), {"file": FileHandler()}, undo.CORE_REVERSERS)
     assert [outcome.status for outcome in loop.apply(plan.items, for_real=True).outcomes] == ["done", "skipped"]
     assert not (home / "a").exists()
     undo.undo(load(None).entries, undo.CORE_REVERSERS, True, print)
