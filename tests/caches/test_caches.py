@@ -197,3 +197,10 @@ def test_code_sign_clones(home, processes, monkeypatch):
 def test_bad_arguments_exit_2():
     assert "--do-it goes with kill-orphans" in sweepkit("chromes", "scan", "--do-it", expect=2).err
     assert "invalid choice" in sweepkit("chromes", "purge", expect=2).err
+
+
+def test_a_folder_that_cannot_be_read_is_blocked(machine, home):
+    make(home, [f"{PLAYWRIGHT}/chromium-1"])
+    (home / PLAYWRIGHT / "chromium-1").chmod(0)
+    assert "it cannot be checked" in machine.sweepkit("chromes", "delete").out
+    (home / PLAYWRIGHT / "chromium-1").chmod(0o700)

@@ -9,6 +9,7 @@ import pytest
 from support.commands import sweepkit, undo
 from support.notes import OPEN, Notes, committed, note
 from support.project import files_in, git, write
+from support.tools import shim
 
 TODAY = time.strftime("%Y-%m-%d")
 LEDGER = ".loose-ends/ledger.json"
@@ -155,7 +156,7 @@ def test_undo_overwrites_nothing_newer(repo):
     write(repo.root, {"a-plan.md": note("a"), "b-plan.md": note("b")})
     Notes.scan(repo.root).settle({"a-plan.md": "delete", "b-plan.md": "park"})
     write(repo.root, {"a-plan.md": "newer", "b-plan.md": "newer"})
-    assert undo(expect=1).summary["failed"] == 2
+    assert undo(expect=1).summary["failed"] == 2 == sweepkit("undo", expect=1).summary["failed"]
     assert {path.read_text() for path in repo.root.glob("*.md")} == {"newer"}
 
 
@@ -223,3 +224,30 @@ def test_a_private_folder_keeps_its_mode_and_a_fold_from_it_warns(repo):
     assert "--commit leaves it out" in notes.settle({"notes/plan.md": "fold"}).out
     undo()
     assert repo.state() == before
+
+
+def test_a_binary_list_and_a_path_outside_are_named(repo):
+    write(repo.root, {"plan.md": OPEN, "list.md": bytes(range(256))})
+    notes = Notes.scan(repo.root)
+    assert "cannot be added to" in notes.settle({"plan.md": "fold:list.md"}, expect=1).out
+    notes.items[0].update(paths=["../plan.md"], decision="delete")
+    notes.save()
+    assert "is outside the repository" in notes.apply(expect=1).out
+
+
+def test_a_note_edited_at_the_last_moment_stays(repo, monkeypatch, home):
+    tree = repo.worktree("lane", home / "lane")
+    committed(tree, {"plan.md": OPEN})
+    notes = Notes.scan(repo.root)
+    shim(monkeypatch, "git", f'case "$PWD $*" in "{tree} "*diff-files*) echo more >> plan.md;; esac; exec "$REAL" "$@"')
+    assert (
+        "edited at the last moment" in notes.settle({"plan.md": "delete"}, expect=1).out and (tree / "plan.md").exists()
+    )
+
+
+def test_undo_names_the_saved_copy_when_the_worktree_is_gone(repo, home):
+    tree = repo.worktree("lane", home / "lane")
+    committed(tree, {"plan.md": OPEN})
+    Notes.scan(repo.root).settle({"plan.md": "delete"})
+    repo.git("worktree", "remove", "--force", tree)
+    assert "take the files from" in undo(expect=1).out

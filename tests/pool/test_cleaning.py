@@ -111,4 +111,4 @@ def test_an_edited_gc_plan_deletes_nothing_else(pool, root, home):
     plan = PlanFile(home / "plan.json", None)
     plan.items[0]["path"] = str(build_in(home / "elsewhere", home / "gone"))
     plan.save()
-    assert plan.apply(expect=1).summary["skipped"] == 1
+    assert "not one of Bazel's output bases" in plan.apply(expect=1).out

@@ -20,7 +20,7 @@ def test_a_lease_from_add_to_release(project, pool):
     path = ran.out.strip()
     assert ran.err.splitlines()[-1].startswith("SUMMARY mode=add") and pool.run("path", "fix/a").out == ran.out
     assert "\nlocked" in project.git("worktree", "list", "--porcelain") and str(pool.add("fix/a")) == path
-    assert "pool.py release" in project.scan().text("fix/a")
+    assert project.scan().verdict("fix/a") == ("blocked", "pool-slot")
     tip = commit(path)
     assert pool.json("release", cwd=path)["released"][0]["name"] == "fix/a"
     assert project.git("rev-parse", "fix/a") == tip and path not in project.git("worktree", "list")

@@ -35,3 +35,14 @@ def shim(monkeypatch, name, script):
     (folder / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{others}")
     return folder / name
+
+
+def just_before(monkeypatch, words, script):
+    """Run a shell script once, just before the first git command that holds these words."""
+    done = Path(os.environ["TMPDIR"]) / "just-before"
+    shim(
+        monkeypatch,
+        "git",
+        f'''case "$*" in *"{words}"*) mkdir {done} 2>/dev/null && ({script}) </dev/null >&2;; esac
+exec "$REAL" "$@"''',
+    )

@@ -59,7 +59,7 @@ def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str])
     elif not worktree.branch and repo.unreachable([worktree.commit], "--branches", "--tags", "--remotes"):
         keep = shell_command("git", "branch", "NAME", worktree.commit[:12])
         findings.append(Finding(BLOCKED, "detached", f"its detached HEAD is on no branch; keep it with `{keep}`"))
-    return findings
+    return [finding for finding in findings if finding.verdict == BLOCKED]
 
 
 def nested_in(folder: str, worktrees: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Callable, Sequence
 
@@ -114,11 +115,17 @@ class Census:
                 vetoes.append(("other-user", f"{self.name(member)} belongs to another user"))
             elif self.is_agent(member) or (self.is_daemon(member) and "crashpad" not in member.args[0]):
                 vetoes.append(("protected", f"{self.name(member)} is in its tree, and is never ended"))
-        # A process that sets its title can hide its own environment.
-        readable = (each for each in tree if each.uid == os.geteuid() and not chromium.is_helper(each))
-        if owner := next(filter(None, (self.owner(each)[1] for each in readable)), None):
+        if owner := self._live_owner(tree):
             vetoes.append(("owner-alive", f"its owner, {self.name(owner)}, still runs"))
         return [Finding(BLOCKED, code, text) for code, text in vetoes]
+
+    def _live_owner(self, tree: Sequence[Process]) -> Process | None:
+        """The others are asked too, since a process that sets its title can hide its own environment."""
+        owner = self.owner(tree[0])[1]
+        for member in (each for each in tree[1:] if each.uid == os.geteuid() and not chromium.is_helper(each)):
+            with suppress(*EXPECTED):  # it may have exited
+                owner = owner or self.owner(member)[1]
+        return owner
 
     def doubts(self, tree: Sequence[Process]) -> list[Finding]:
         is_wanted = any(path.endswith("/nohup.out") for path in self.table.system.files(tree[0].pid).written)
