@@ -43,7 +43,9 @@ def in_git(project, history):
     found = project.git("grep", "-h", "token-", *project.branches(), *heads, "--") + project.git(
         "log", "-p", "-m", "origin/main"
     )
-    found += "".join(git(path, "grep", "--cached", "token-") for path in history.worktrees.values() if path.exists())
+    found += "".join(
+        git(path, "grep", "--cached", "token-", check=False) for path in history.worktrees.values() if path.exists()
+    )
     return {line.lstrip("+- ").rpartition(":")[2] for line in found.split("\n")}
 
 
