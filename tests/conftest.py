@@ -31,6 +31,13 @@ _GIT_CONFIG = """\
 """
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for number, item in enumerate(items):
+        if number % 4 == 0 or item.path.parent.name in ("bundle", "proof"):
+            item.add_marker("sample")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     top = tmp_path.resolve()
