@@ -116,6 +116,13 @@ def test_only_populated_submodules_block(project, home):
     assert project.scan().verdict("fix") == ("blocked", "submodules")
 
 
+def test_odd_names_hide_nothing_from_the_check_against_the_disk(project):
+    tree = project.landed_worktree("fix", {"a\tb/c\nh 160000 d": "odd\n", "a\tb/e": "plain\n"})
+    assert project.scan().verdict("fix") == SAFE
+    write(tree, {"a\tb/.git/notes": "git does not look here\n"})
+    assert project.scan().verdict("fix") == ("blocked", "unseen")
+
+
 def test_locks(project, tree, processes, home):
     def verdict_with(reason):
         (project.root / ".git/worktrees/fix/locked").write_text(reason)

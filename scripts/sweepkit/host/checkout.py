@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import re
 import stat
-from typing import Iterable, Iterator, NamedTuple, Sequence
+from itertools import filterfalse
+from typing import Collection, Iterable, Iterator, NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.git import Git, GitError, as_lines, rows
@@ -14,6 +16,9 @@ from sweepkit.host.worktree_list import Worktree
 
 SUBMODULE = "160000"
 SYMLINK = "120000"
+_LIST_INDEX = ("ls-files", "--stage", "-v", "-z")
+_PATH_OF_ROW = re.compile(r"\t([^\0]*)")
+_SPECIAL_ROW = re.compile(rf"\0((?:[^H]|H {SUBMODULE})[^\0]*)")
 
 
 class IndexEntry(NamedTuple):
@@ -36,8 +41,21 @@ class Contents(NamedTuple):
 
 
 def read_index(git: Git) -> dict[str, IndexEntry]:
+    return _parse_index(rows(git(*_LIST_INDEX), "\0"))
+
+
+def _split_index(git: Git) -> tuple[set[str], dict[str, IndexEntry]]:
+    """The plain files, which `git status` has looked at, and the few other entries. Only those are worth parsing."""
+    listing = git(*_LIST_INDEX)
+    special = _parse_index(_SPECIAL_ROW.findall("\0" + listing))
+    plain = set(_PATH_OF_ROW.findall(listing))
+    plain.difference_update(special)
+    return plain, special
+
+
+def _parse_index(listing: Iterable[str]) -> dict[str, IndexEntry]:
     index = {}
-    for row in rows(git("ls-files", "--stage", "-v", "-z"), "\0"):
+    for row in listing:
         meta, _, path = row.partition("\t")
         tag, mode, blob, _ = meta.split(" ")
         index[path] = IndexEntry(mode, blob, tag.islower(), tag in "Ss")
@@ -58,16 +76,16 @@ def read_blobs(git: Git, blobs: Sequence[str], at_once: int = 500) -> Iterator[b
 
 def read_contents(worktree: Worktree) -> Contents:
     changed, untracked, ignored = read_status(worktree.git)
-    index = read_index(worktree.git)
-    gitlinks = [path for path, entry in index.items() if entry.mode == SUBMODULE]
+    plain, special = _split_index(worktree.git)
+    gitlinks = [path for path, entry in special.items() if entry.mode == SUBMODULE]
     submodules = [path for path in gitlinks if os.path.lexists(os.path.join(worktree.path, path, ".git"))]
     if not submodules:  # a deinitialised submodule leaves its repository here, and git still refuses to remove it
         submodules = disk.names_in(os.path.join(worktree.admin_dir, "modules"))
     return Contents(
         changed=changed,
         untracked=untracked,
-        hidden_edits=[path for path, entry in index.items() if _has_hidden_edit(worktree, path, entry)],
-        unseen=_unseen(worktree.path, index, {".git", *changed, *untracked, *ignored, *submodules}),
+        hidden_edits=[path for path, entry in special.items() if _has_hidden_edit(worktree, path, entry)],
+        unseen=_unseen(worktree.path, plain, special, {".git", *changed, *untracked, *ignored, *submodules}),
         submodules=submodules,
         ignored=ignored,
         index_locked=os.path.exists(os.path.join(worktree.admin_dir, "index.lock")),
@@ -140,26 +158,28 @@ def _blob_digest(size: int, like: str, chunks: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
-def _unseen(root: str, index: dict[str, IndexEntry], reported: set[str]) -> list[str]:
+def _unseen(root: str, plain: set[str], special: Collection[str], reported: set[str]) -> list[str]:
     """Check git's account against the disk: every file must be tracked, or lie in something that git reported."""
     unseen: list[str] = []
-    met: set[str] = set()
-
-    def skip(relative: str) -> bool:
-        met.add(relative)
-        if relative.endswith("/.git"):
-            unseen.append(relative)
-            return True
-        return relative in reported
-
-    strangers = [
-        relative
-        for relative, entry in disk.walk(root, skip)
-        if relative not in index and (entry.is_file(follow_symlinks=False) or entry.is_symlink())
-    ]
+    strangers: list[str] = []
+    met: list[str] = []
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        listing = [prefix + name for name in os.listdir(os.path.join(root, prefix))]
+        met += listing
+        for relative in filterfalse(plain.__contains__, listing):
+            if relative.endswith("/.git"):
+                unseen.append(relative)
+            elif relative not in reported:
+                mode = os.lstat(os.path.join(root, relative)).st_mode
+                if stat.S_ISDIR(mode):
+                    pending.append(relative + "/")
+                elif _git_mode(mode) and relative not in special:
+                    strangers.append(relative)
     if strangers:
         # Where case or Unicode composition is ignored, git may spell a path differently from the disk.
-        unmet = (os.path.join(root, path) for path in (*index, *reported) if path not in met)
+        unmet = (os.path.join(root, path) for path in {*plain, *special, *reported}.difference(met))
         respelled = {os.lstat(path).st_ino for path in unmet if os.path.lexists(path)}
         unseen += [path for path in strangers if respelled.isdisjoint(_inodes_along(root, path))]
     return sorted(unseen)

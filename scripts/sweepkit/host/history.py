@@ -102,7 +102,7 @@ class History:
 
     def merged_trees(self, pairs: Sequence[Pair], follow_renames: bool = True) -> list[str | None]:
         """The tree that merging each pair gives; None on a conflict, or where git lacks an object."""
-        return _in_batches(lambda batch: self._merge(batch, follow_renames), pairs, smallest=8)
+        return _in_batches(lambda batch: self._merge(batch, follow_renames), pairs, smallest=2)
 
     def _merge(self, pairs: Sequence[Pair], follow_renames: bool) -> list[str | None]:
         command = ("-c", f"merge.renames={follow_renames}", "merge-tree", "--stdin", "--name-only", "--no-messages")
