@@ -8,8 +8,9 @@ mkdir -p "$work"
 cd "$work"
 
 [ -d worktrunk.git ] || git clone -q --mirror https://github.com/max-sixty/worktrunk worktrunk.git
+[ -d devlyn-cli.git ] || git clone -q --mirror https://github.com/fysoul17/devlyn-cli devlyn-cli.git
 if [ ! -d devlyn-cli ]; then
-    git clone -q https://github.com/fysoul17/devlyn-cli
+    git clone -q devlyn-cli.git devlyn-cli
     git -C devlyn-cli reset -q --hard 660e33aacbd187f97944a6309945899bcf9cfeeb
 fi
 [ -d sample ] || "$python" "$here/pr_corpus.py" build worktrunk.git sample --sample 100
@@ -26,6 +27,7 @@ run worktrees sample --rival
 run worktrees whole --runs 1
 run checkouts
 run notes devlyn-cli
+run labels .
 run processes
 run pool --bazel "$bazel"
 run sweep devlyn-cli

@@ -28,10 +28,12 @@ def compare(name, root, changed, build=None, stop=None):
             file.write(f"int change{turn};\n")
         git(root, "commit", "-q", "-am", "Change")
         plain = root.parent / f"{root.name}-{turn}"
+        os.sync()  # so that neither side waits for the disk to take what the other wrote
         fresh.append(measure(["git", "worktree", "add", "-q", "--detach", plain], root)[0])
         fresh[-1] += measure(build, plain)[0] if build else 0
         if stop:
             measure(stop, plain)
+        os.sync()
         started = time.monotonic()
         path = pool(root, "add", f"turn-{turn}", "--create")["path"]
         leased.append(time.monotonic() - started + (measure(build, path)[0] if build else 0))
