@@ -21,8 +21,7 @@ def mirror(folder, name):
 
 
 def listed_paths(source, commit, clone):
-    git(clone.parent, "init", "-q", clone)
-    git(clone, "fetch", "-q", source, commit)
+    git(clone.parent, "clone", "-q", "--shared", "--no-checkout", source, clone)
     git(clone, "reset", "-q", "--hard", commit)
     measure(script("scan", "--out", clone.parent / "plan.json"), clone)
     return {path for item in json.loads((clone.parent / "plan.json").read_text())["items"] for path in item["paths"]}
