@@ -71,14 +71,14 @@ def strike(request, monkeypatch):
 
 
 def settled(project):
-    """What an apply leaves, without the ids and dates of one run."""
+    """What an apply leaves, without the ids and dates of one run. Two applies may make two commits."""
     state = project.state()
     return (
         project.branches(),
         sorted(state["files"]),
         state["status"],
         state["origin"],
-        project.git("log", "--format=%s", "--stat"),
+        project.git("rev-parse", "HEAD^{tree}"),
     )
 
 

@@ -87,8 +87,8 @@ def test_a_worktree_waits_for_the_decision_on_its_note(project, sweep, machine):
     before, plan = project.state(), sweep("--repo", project.root)
     note, worktree = plan.find("done")["waits_for"][0], plan.find("done")["id"]
     assert "notes/plan.md" in plan.text("done")
-    for arguments in ([], ["--also", worktree], ["--decide", f"{note}=later"], ["--decide", f"{note}=keep"]):
-        assert "stays until the loose note" in machine.sweepkit("apply", "--plan", plan.path, *arguments).out
+    for arguments in ([], ["--also", worktree], ["--decide", f"{note}=later"]):
+        assert "no decision on the note" in machine.sweepkit("apply", "--plan", plan.path, *arguments).out
     assert (
         "which was not settled" in plan.apply("--decide", f"{note}=fold:../x.md", prefix=machine.prefix, expect=1).out
     )
@@ -96,6 +96,85 @@ def test_a_worktree_waits_for_the_decision_on_its_note(project, sweep, machine):
     assert not tree.exists() and "- [ ] second" in (project.root / "TODO.md").read_text()
     machine.sweepkit("undo", "--apply")
     assert project.state() == before
+
+
+@pytest.mark.parametrize("verdict", ["keep", "park"])
+def test_a_note_that_stays_holds_its_worktree_in_later_sweeps_too(project, sweep, machine, verdict):
+    tree = project.landed_worktree("done")
+    write(tree, {"notes/plan.md": OPEN})
+    plan = sweep("--repo", project.root)
+    decision = f"{plan.find('done')['waits_for'][0]}={verdict}"
+    assert "add --also" in plan.apply("--decide", decision, prefix=machine.prefix).out
+    plan = sweep("--repo", project.root)
+    assert "kept or parked" in plan.text("done") and "add --also" in plan.apply(prefix=machine.prefix).out
+    assert (tree / "notes/plan.md").exists()
+    plan.apply(also=["done"], prefix=machine.prefix)
+    assert not tree.exists()
+
+
+def test_notes_are_settled_in_the_main_checkout_though_only_worktrees_are_found(project, sweep, machine, home):
+    tree = project.landed_worktree("done", path=home / "trees/done")
+    write(tree, {"notes/plan.md": OPEN})
+    plan = sweep("--under", home / "trees")
+    plan.apply("--decide", f"{plan.find('done')['waits_for'][0]}=fold", prefix=machine.prefix)
+    assert not tree.exists() and "- [ ] second" in (project.root / "TODO.md").read_text()
+
+
+@pytest.mark.parametrize("bare", ["app.git", "app/.bare"])
+def test_a_bare_repository_settles_notes_on_its_default_branch_or_holds_them(project, sweep, machine, home, bare):
+    project.landed_branch("done")
+    bare = home / "bare" / bare
+    project.git("clone", "-q", "--bare", ".", bare)
+    git(bare, "config", "core.logAllRefUpdates", "true")
+    top = bare.parent if bare.name == ".bare" else bare
+    if top != bare:
+        write(top, {".git": "gitdir: .bare\n"})
+    git(bare, "worktree", "add", "-q", top / "done", "done")
+    write(top / "done", {"notes/plan.md": OPEN})
+    plan = sweep("--under", home / "bare", "--offline")
+    assert "could not be searched" in plan.text("done") and "add --also" in plan.apply(prefix=machine.prefix).out
+    git(bare, "worktree", "add", "-q", top / "main", "main")
+    plan = sweep("--repo", top, "--offline")
+    plan.apply("--decide", f"{plan.find('done')['waits_for'][0]}=fold", prefix=machine.prefix)
+    assert not (top / "done").exists() and (top / "main/TODO.md").exists()
+
+
+def test_a_note_comes_back_only_after_its_worktree(project, sweep, machine, home):
+    tree = project.landed_worktree("done")
+    write(tree, {"notes/plan.md": OPEN})
+    before, plan = project.state(), sweep("--repo", project.root)
+    note = plan.find("done")["waits_for"][0]
+    plan.apply("--decide", f"{note}=delete", prefix=machine.prefix)
+    assert "must come back first" in sweepkit("undo", "--only", note, "--apply", expect=1).out
+    project.git("branch", "done", "main")
+    assert sweepkit("undo", "--apply", expect=1).summary["failed"] == 2 and not tree.exists()
+    project.git("branch", "-D", "done")
+    assert sweepkit("undo").summary["would"] == 2 == sweepkit("undo", "--apply").summary["done"]
+    assert project.state() == before
+
+
+def test_a_stray_folder_goes_after_its_note_unless_something_else_changed(project, sweep, machine):
+    for name in ("lost", "busy"):
+        write(project.root / ".claude/worktrees" / name, {"deep/plan.md": OPEN + name, "code.py": "x"})
+    plan = sweep("--repo", project.root)
+    write(project.root, {".claude/worktrees/busy/deep/new.py": "y"})
+    decisions = [f"--decide={plan.find(name)['waits_for'][0]}=delete" for name in ("lost", "busy")]
+    assert plan.apply(*decisions, also=["lost", "busy"], prefix=machine.prefix, expect=1).summary["done"] == 3
+    assert os.listdir(project.root / ".claude/worktrees") == ["busy"]
+
+
+def test_the_worktree_of_a_renamed_repository_is_not_abandoned(sweep, home):
+    moved = Project.local(home / "code/old")
+    moved.worktree("x", home / ".codex/worktrees/1/old")
+    moved.root.rename(home / "code/new")
+    plan = sweep("--under", home / "code")
+    assert kinds(plan) == [("worktree", "blocked")] and "git worktree repair" in plan.text("x")
+
+
+def test_a_notice_names_each_repository_that_it_holds_for(sweep, home):
+    for name in ("one", "two"):
+        Project.local(home / "code" / name)
+    assert all(name in sweep("--under", home / "code").data["notices"][0] for name in ("one", "two"))
 
 
 def test_a_worktree_whose_repository_was_deleted_is_an_ask(project, sweep, machine, home):

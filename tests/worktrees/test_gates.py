@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -57,6 +58,28 @@ def test_a_hidden_edit_blocks(project, tree, flag):
     assert project.scan().verdict("fix") == SAFE
     write(tree, {"app.txt": "local settings\n"})
     assert project.scan().verdict("fix") == ("blocked", "hidden-edit")
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_hidden_in_place_of_a_submodule_blocks(project, tree, flag):
+    git(tree, "update-index", "--add", "--cacheinfo", f"160000,{project.git('rev-parse', 'HEAD')},module")
+    git(tree, "commit", "-qm", "Add a submodule")
+    project.git("merge", "-q", "fix")
+    project.publish()
+    git(tree, "update-index", flag, "module")
+    write(tree, {"module": "mine\n"})
+    assert project.scan().verdict("fix") == ("blocked", "hidden-edit")
+
+
+def test_an_edit_that_keeps_size_and_time_blocks_where_git_is_told_to_miss_it(project, tree):
+    project.git("config", "core.trustctime", "false")
+    file = tree / "app.txt"
+    os.utime(file, (1000, 1000))
+    git(tree, "update-index", "--refresh")
+    time.sleep(1.1)  # git may compare whole seconds
+    file.write_text(file.read_text().replace("line", "mine"))
+    os.utime(file, (1000, 1000))
+    assert not git(tree, "status", "--porcelain") and project.scan().verdict("fix") == ("blocked", "uncommitted")
 
 
 @pytest.mark.parametrize("place", ["build/vendor/lib", "node_modules/patched", "src"])

@@ -30,11 +30,7 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     items, waiting = hold_back(items, args.also)
     items += commit_items(items) if args.commit else []
     applied = acting.carry_out(plan, items, args.apply)
-    for item in waiting:
-        notes = " and ".join(item.fields["waits_for"])
-        applied.notices.append(
-            f"{item.fields.get('path')} stays until the loose note in it, {notes}, is deleted or folded"
-        )
+    applied.notices.extend(waiting)
     summary = {
         "mode": "apply" if args.apply else "dry-run",
         "selected": len(items),

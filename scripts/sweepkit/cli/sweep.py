@@ -72,7 +72,8 @@ def _item_row(item: Item) -> Row:
 
 
 def _gains(plan: Plan, safe: Total) -> list[str]:
-    waiting, trash = sum("waits_for" in item.fields for item in plan.items), plan.fields["trash"]
+    waiting = sum("waits_for" in item.fields or "needs_approval" in item.fields for item in plan.items)
+    trash = plan.fields["trash"]
     lines = [f"The safe items free {human_size(safe.bytes)} of disk and up to {human_size(safe.memory)} of memory."]
     lines = lines if safe.bytes or safe.memory else []
     if waiting:

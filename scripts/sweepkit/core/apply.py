@@ -152,7 +152,8 @@ class ApplyLoop:
             self._disk_is_full |= is_disk_full(error)
         except KeyboardInterrupt:
             for entry in entries.values():
-                self._roll_back(entry)
+                if not entry.done:
+                    self._roll_back(entry)
             raise
         for item in items:
             begun = entries.get(item.id)

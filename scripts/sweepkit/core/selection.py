@@ -31,18 +31,25 @@ def select(plan: Plan, choices: Choices) -> list[Item]:
     return [item for item in items.values() if _is_approved(item, choices)]
 
 
-def hold_back(selected: Sequence[Item], also: Sequence[str]) -> tuple[list[Item], list[Item]]:
-    """Those that go ahead, and those that wait. A folder goes only once each loose note in it has gone.
+def hold_back(selected: Sequence[Item], also: Sequence[str]) -> tuple[list[Item], list[str]]:
+    """Those that go ahead, and why each of the others waits. A folder goes only once each loose note in it has gone.
 
     If a note is to stay, its folder goes only when named, and takes the note to the trash.
     """
     decisions = {item.id: item.decision for item in selected}
 
-    def waits(item: Item) -> bool:
-        given = [decisions.get(note, "") for note in item.fields.texts("waits_for")]
-        return not all(decision in _REMOVALS or (decision and item.id in also) for decision in given)
+    def why_it_waits(item: Item) -> str:
+        notes = item.fields.texts("waits_for")
+        if undecided := [note for note in notes if not decisions.get(note)]:
+            return f"this apply has no decision on the note in it, {some_of(undecided)}; add one, or sweep again"
+        keeps_a_note = any(decisions[note] not in _REMOVALS for note in notes)
+        is_guarded = item.fields.get("needs_approval") and not item.decision
+        if (keeps_a_note or is_guarded) and item.id not in also:
+            return f"it may hold a note that you want; to move all to the trash, add --also {item.id}"
+        return ""
 
-    return [item for item in selected if not waits(item)], list(filter(waits, selected))
+    waiting = {item.id: f"{item.fields.get('path')} stays: {why}" for item in selected if (why := why_it_waits(item))}
+    return [item for item in selected if item.id not in waiting], list(waiting.values())
 
 
 def _is_approved(item: Item, choices: Choices) -> bool:

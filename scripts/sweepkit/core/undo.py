@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Callable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core import pins, trash
@@ -34,7 +35,7 @@ CORE_REVERSERS: Reversers = {
 
 
 def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progress: Progress) -> list[Outcome]:
-    outcomes = []
+    outcomes, away = [], _removed_paths(entries[0].run.entries if entries else [])
     for number, entry in enumerate(reversed(entries), 1):
         progress(f"Restoring {number} of {len(entries)}: {entry.label}")
         outcome = Outcome(entry.item_id, entry.kind, entry.label, DONE if for_real else WOULD, actions=_actions(entry))
@@ -45,11 +46,11 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
                 outcome = outcome._replace(status=LOST, message=f"cannot be undone: {entry.steps[0].text}")
             elif not entry.is_held:
                 outcome = outcome._replace(status=GONE, message="already restored", actions=())
-            elif for_real:
-                restore(entry, reversers)
             else:
-                for step in _pending(entry):
-                    _checked(step, reversers)
+                _check_folders_are_back(entry, away)
+                (restore if for_real else _check)(entry, reversers)
+                for step in entry.steps:
+                    away.pop(step.data.get("path", ""), None)
         except EXPECTED as error:
             outcome = outcome._replace(status=FAILED, message=explain(error), actions=())
         outcomes.append(outcome)
@@ -59,13 +60,27 @@ def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progres
     return outcomes[::-1]
 
 
+def _removed_paths(entries: Sequence[Entry]) -> dict[str, Entry]:
+    held = (entry for entry in entries if entry.done and entry.is_held)
+    return {step.data["path"]: entry for entry in held for step in _pending(entry) if "path" in step.data}
+
+
+def _check_folders_are_back(entry: Entry, away: Mapping[str, Entry]) -> None:
+    """A file put back before the folder that was removed after it would stand in that folder's way."""
+    for step in _pending(entry):
+        for folder in PurePath(step.data["path"]).parents if step.type == trash.SAVE else ():
+            later = away.get(str(folder))
+            if later and later.number > entry.number:
+                saved = entry.storage("files")
+                raise SweepkitError(f"{folder} must come back first: undo {later.item_id} too, or take it from {saved}")
+
+
 def is_final(entry: Entry) -> bool:
     return entry.done and bool(entry.steps) and all(step.type == IRREVERSIBLE for step in entry.steps)
 
 
 def restore(entry: Entry, reversers: Reversers) -> None:
-    for step in _pending(entry):  # all first, so that an entry is not left half restored for a cause known in advance
-        _checked(step, reversers)
+    _check(entry, reversers)  # all first, so that an entry is not left half restored for a cause known in advance
     for step in _pending(entry):
         step.mark("restoring")
         reversers[step.type].reverse(step)
@@ -87,11 +102,12 @@ def _pending(entry: Entry) -> list[Step]:
     return [step for step in reversed(entry.steps) if "restored" not in step.marks]
 
 
-def _checked(step: Step, reversers: Reversers) -> None:
-    if step.type not in reversers:
-        raise SweepkitError(f'a newer Sweepkit made this step ("{step.type}"); update to undo it')
-    if obstacle := reversers[step.type].obstacle(step):
-        raise SweepkitError(obstacle)
+def _check(entry: Entry, reversers: Reversers) -> None:
+    for step in _pending(entry):
+        if step.type not in reversers:
+            raise SweepkitError(f'a newer Sweepkit made this step ("{step.type}"); update to undo it')
+        if obstacle := reversers[step.type].obstacle(step):
+            raise SweepkitError(obstacle)
 
 
 def _actions(entry: Entry) -> tuple[Action, ...]:

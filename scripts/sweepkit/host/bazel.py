@@ -19,6 +19,7 @@ from sweepkit.host.processes.model import Process
 from sweepkit.textfile import decode
 
 _BASE_NAME = re.compile(r"[0-9a-f]{32}")
+WORKSPACE_FILE = "DO_NOT_BUILD_HERE"
 _FLAG = "--output_user_root"
 _LARGEST_RC = 1_000_000
 
@@ -86,7 +87,7 @@ def bases_in(root: str) -> list[str]:
 def workspace_of(base: str) -> str:
     """Empty if the base does not say."""
     with suppress(*EXPECTED):
-        path = disk.read_line(os.path.join(base, "DO_NOT_BUILD_HERE")) or ""
+        path = disk.read_line(os.path.join(base, WORKSPACE_FILE)) or ""
         return path if os.path.isabs(path) and "\0" not in path else ""
     return ""
 

@@ -17,6 +17,7 @@ from sweepkit.host.worktree_list import Worktree
 SUBMODULE = "160000"
 SYMLINK = "120000"
 _LIST_INDEX = ("ls-files", "--stage", "-v", "-z")
+_TRUST_NO_SHORTCUT = ("-c", "core.untrackedCache=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
 _PATH_OF_ROW = re.compile(r"\t([^\0]*)")
 _SPECIAL_ROW = re.compile(rf"\0((?:[^H]|H {SUBMODULE})[^\0]*)")
 
@@ -110,7 +111,7 @@ def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str]
         f"--ignore-submodules={submodules}",
         "--no-renames",
     )
-    listing = git("-c", "core.untrackedCache=false", "status", "--porcelain", "-z", *options)
+    listing = git(*_TRUST_NO_SHORTCUT, "status", "--porcelain", "-z", *options)
     changed: list[str] = []
     by_code: dict[str, list[str]] = {"??": [], "!!": []}
     for row in rows(listing, "\0"):
@@ -119,9 +120,11 @@ def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str]
 
 
 def _has_hidden_edit(worktree: Worktree, path: str, entry: IndexEntry) -> bool:
-    if not (entry.assumed_unchanged or entry.skip_worktree) or entry.mode == SUBMODULE:
+    if not (entry.assumed_unchanged or entry.skip_worktree):
         return False
     file = os.path.join(worktree.path, path)
+    if entry.mode == SUBMODULE:
+        return not disk.is_absent(file) and not disk.is_folder(file)
     if disk.is_absent(file):
         return not entry.skip_worktree  # a sparse checkout leaves files out
     mode = _git_mode(os.lstat(file).st_mode)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-from contextlib import suppress
 from typing import Any, Dict, Tuple
 
 from sweepkit.errors import SweepkitError
@@ -46,11 +45,12 @@ def read_ledger(root: str) -> Entries:
 
 def write_ledger(root: str, entries: Entries) -> None:
     file = os.path.join(root, PATH)
+    folder = os.path.dirname(file)
     if not entries:
         disk.remove(file)
-        with suppress(OSError):
-            os.rmdir(os.path.dirname(file))
+        if disk.is_folder(folder) and not disk.names_in(folder):
+            os.rmdir(folder)
         return
     lines = ",\n".join(f"  {json.dumps(entries[key])}" for key in sorted(entries))
-    os.makedirs(os.path.dirname(file), exist_ok=True)
+    os.makedirs(folder, exist_ok=True)
     disk.rewrite(file, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n'.encode())

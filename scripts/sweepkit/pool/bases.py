@@ -70,7 +70,7 @@ def _slot_fields(workspace: str) -> dict[str, object]:
 def delete_base(base: str, progress: Progress) -> None:
     """What names its workspace goes last, so that a later gc still knows what is left."""
     on_file = file_counter(progress, f"Deleting {base}")
-    for name in sorted(disk.names_in(base), key=lambda name: not disk.is_folder(os.path.join(base, name))):
+    for name in sorted(disk.names_in(base), key=lambda name: name == bazel.WORKSPACE_FILE):
         disk.remove(os.path.join(base, name), on_file)
     disk.remove(base)
     action_log.record("delete", path=base)
@@ -96,6 +96,8 @@ class BaseHandler(FinalHandler):
             return None
         if base not in find_bases(workspaces):
             return blocked(shown, "not-a-base", "it is not one of Bazel's output bases")
+        if not disk.names_in(base):  # a delete was stopped just before its last step
+            return shown
         return base_item(base, read_table(), workspaces, idle_days_of(self._setting))
 
     def describe(self, item: Item) -> list[Action]:

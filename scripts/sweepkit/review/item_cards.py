@@ -55,7 +55,7 @@ def item_card(_: Plan, item: Item) -> Card:
         aside=", ".join(filter(None, (name, os.path.basename(fields.text("repo")) if "repo" in fields else ""))),
         badge=_size(fields) if is_offered else item.verdict,
         reasons=[reason.text for reason in item.reasons],
-        suggestion=APPROVE if item.verdict == SAFE else LATER,
+        suggestion=APPROVE if item.verdict == SAFE and not fields.get("needs_approval") else LATER,
         why={SAFE: "it is proved finished", ASK: "only you can settle its doubt"}.get(item.verdict, "it must stay"),
         choices=[
             Choice(APPROVE, "d", verb, effect + waits, refusal),

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from typing import Sequence
 
-from sweepkit.core.plan import ASK, SAFE, Item, Reason
+from sweepkit.core.plan import ASK, SAFE, Item, Plan, Reason
+from sweepkit.errors import EXPECTED
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.notes import scan as notes
 from sweepkit.notes.labels import name_of
 from sweepkit.notes.model import COMMITTED
+from sweepkit.notes.places import is_markdown
 from sweepkit.pool import bases, pruning
 from sweepkit.processes.rules import UNKNOWN_ORPHAN
 from sweepkit.text import some_of
 from sweepkit.worktrees.judge import POOL_SLOT
+from sweepkit.worktrees.strays import fingerprint
 from sweepkit.worktrees.survey import STRAY, WORKTREE
 
 
@@ -28,7 +33,8 @@ def _is_only_unknown(item: Item, known: set[int]) -> bool:
     return bool(item.fields["category"] == UNKNOWN_ORPHAN and known.issuperset(item.fields["pids"]))
 
 
-def linked(items: Sequence[Item], table: ProcessTable) -> list[Item]:
+def linked(items: Sequence[Item], note_scans: Sequence[Plan], table: ProcessTable) -> list[Item]:
+    items = _without_living_folders(items, note_scans)
     offered = [item for item in items if item.verdict in (SAFE, ASK)]
     folders = {item.fields["path"] for item in offered if item.kind in (WORKTREE, STRAY)}
     going_with_slots = {item.fields["output_base"] for item in offered if item.kind == pruning.KIND}
@@ -42,10 +48,20 @@ def linked(items: Sequence[Item], table: ProcessTable) -> list[Item]:
 
     kept = [item for item in {item.id: item for item in items}.values() if not is_repeated(item)]
     held = [item for item in kept if item.kind == notes.KIND and item.fields["checkout"] in folders]
-    return [
-        _waiting(_after_orphans(item, table, orphans), held) if item.fields.get("path") in folders else item
-        for item in kept
-    ]
+
+    def link(folder: Item) -> Item:
+        return _guarded(_waiting(_after_orphans(folder, table, orphans), held), note_scans)
+
+    return [link(item) if item.fields.get("path") in folders else item for item in kept]
+
+
+def _without_living_folders(items: Sequence[Item], note_scans: Sequence[Plan]) -> list[Item]:
+    """Notes are settled in the checkout that they were scanned from. A moved repository still lists its worktrees."""
+    living = {
+        WORKTREE: {scan.fields["checkout"] for scan in note_scans},
+        STRAY: {item.fields["path"] for item in items if item.kind == WORKTREE},
+    }
+    return [item for item in items if item.fields.get("path") not in living.get(item.kind, ())]
 
 
 def _after_orphans(item: Item, table: ProcessTable, orphans: dict[int, Item]) -> Item:
@@ -64,5 +80,23 @@ def _waiting(item: Item, held: Sequence[Item]) -> Item:
     if not own:
         return item
     item.fields["waits_for"] = [note.id for note in own]
+    if item.kind == STRAY:
+        files = [path for note in own for path in note.fields["paths"]]
+        with suppress(*EXPECTED):
+            item.fields.update(note_files=files, fingerprint=fingerprint(item.fields["path"], besides=files))
     text = f"it holds a loose note, and waits for the decision on {some_of([name_of(note) for note in own])}"
     return item._replace(reasons=(*item.reasons, Reason("holds-note", text)))
+
+
+def _guarded(item: Item, note_scans: Sequence[Plan]) -> Item:
+    """For a note that has no row to wait for."""
+    folder, scans = item.fields["path"], [scan for scan in note_scans if scan.fields["repo"] == item.fields["repo"]]
+    ignored = (os.path.join(folder, path) for path in item.fields.texts("ignored"))
+    if kept := [path for scan in scans for checkout, path in scan.fields["kept"] if checkout == folder]:
+        reason = Reason("holds-kept-note", f"it holds {some_of(kept)}, which you kept or parked")
+    elif not scans and any(is_markdown(path) or os.path.isdir(path) for path in ignored):
+        reason = Reason("notes-unread", "its ignored files could not be searched for notes")
+    else:
+        return item
+    item.fields["needs_approval"] = True
+    return item._replace(reasons=(*item.reasons, reason))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from functools import partial
-from typing import Callable, Dict, NamedTuple, Sequence, Tuple
+from typing import Callable, Dict, Mapping, NamedTuple, Sequence, Tuple
 
 from sweepkit.caches.scan import scan_caches
 from sweepkit.core import runs
@@ -16,7 +17,9 @@ from sweepkit.host.paths import current_directory
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.notes import scan as notes
+from sweepkit.notes.model import COMMITTED
 from sweepkit.notes.model import Options as NoteOptions
+from sweepkit.notes.suggest import KEEP, PARK
 from sweepkit.notes.survey import Survey
 from sweepkit.pool import bases, location
 from sweepkit.pool.registry import Registry
@@ -24,7 +27,8 @@ from sweepkit.pool.scan import scan_bases, scan_slots
 from sweepkit.processes.leaks import Options as LeakOptions
 from sweepkit.processes.scan import going_with, scan_browsers, scan_leaks
 from sweepkit.sweep import links
-from sweepkit.sweep.discovery import repositories_under
+from sweepkit.sweep.discovery import lasting_checkout, repositories_under
+from sweepkit.text import some_of
 from sweepkit.worktrees import abandoned
 from sweepkit.worktrees import scan as worktrees
 from sweepkit.worktrees.options import Options
@@ -52,7 +56,7 @@ def sweep(scope: Scope, progress: Progress) -> Plan:
     later = table.without(going_with(table, [item for item in processes.items if item.verdict == SAFE]))
     jobs: Jobs = {}
     for git_dir, checkout in checkouts.items():
-        jobs[checkout, "notes"] = partial(_scan_notes, git_dir, checkout)
+        jobs[checkout, "notes"] = partial(_scan_notes, git_dir, checkout, checkout in named)
         jobs[checkout, "worktrees"] = partial(_scan_worktrees, git_dir, checkout, options, later)
     jobs.update(_machine_jobs(table, later, list(checkouts.values())))
     plans = {(MACHINE, "processes"): processes}
@@ -62,13 +66,13 @@ def sweep(scope: Scope, progress: Progress) -> Plan:
             failures.append({"path": key[0], "scan": key[1], "error": str(result)})
         else:
             plans[key] = result
-    items = links.linked([item for key in sorted(plans) for item in plans[key].items], table)
+    note_scans = [plan for plan in plans.values() if plan.tool == notes.TOOL]
+    items = links.linked([item for key in sorted(plans) for item in plans[key].items], note_scans, table)
     items.sort(key=lambda item: (VERDICTS.index(item.verdict), -weight(item)))
-    notices = {text: key[0] for key in sorted(plans) for text in plans[key].fields["notices"]}
     fields = Fields(
         repos=sorted(Repo(git_dir).root for git_dir in checkouts),
         options=options.to_json(),
-        notices=[text if at == MACHINE else f"{os.path.basename(at)}: {text}" for text, at in notices.items()],
+        notices=_notices(plans),
         failures=sorted(failures, key=lambda failure: (failure["path"], failure["scan"])),
         trash=plans[MACHINE, "trash"].fields["runs"] if (MACHINE, "trash") in plans else [],
     )
@@ -119,13 +123,27 @@ def _scan_worktrees(git_dir: str, checkout: str, options: Options, table: Proces
     return worktrees.scan(_opened(git_dir, checkout), options, lambda _: None, table)
 
 
-def _scan_notes(git_dir: str, checkout: str) -> Plan:
-    if checkout == git_dir:  # it is bare
+def _scan_notes(git_dir: str, checkout: str, is_named: bool) -> Plan:
+    """Folds and the ledger are written in the checkout that is scanned from, so it must be one that stays."""
+    repo = _opened(git_dir, checkout)
+    here = checkout if is_named and checkout_top(checkout) else lasting_checkout(repo, checkout)
+    if not here:
         return _plain([])
-    plan = notes.scan(Survey(_opened(git_dir, checkout), checkout, NoteOptions()), NoteOptions())
+    survey = Survey(repo, here, NoteOptions())
+    plan = notes.scan(survey, NoteOptions())
     for item in plan.items:
         item.fields["destinations"] = plan.fields["destinations"]
+    uncommitted = (note for note in survey.notes if note.found.tracking != COMMITTED)
+    plan.fields["kept"] = [note.key for note in uncommitted if survey.verdict_on(note) in (KEEP, PARK)]
     return plan
+
+
+def _notices(plans: Mapping[tuple[str, str], Plan]) -> list[str]:
+    places = defaultdict(list)
+    for (where, _), plan in sorted(plans.items()):
+        for text in plan.fields["notices"]:
+            places[text].append(os.path.basename(where))
+    return [text if MACHINE in at else f"{some_of(sorted(set(at)))}: {text}" for text, at in places.items()]
 
 
 def _machine_jobs(table: ProcessTable, later: ProcessTable, workspaces: list[str]) -> Jobs:

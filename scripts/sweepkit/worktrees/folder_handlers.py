@@ -23,7 +23,7 @@ from sweepkit.worktrees.branch_step import delete_branch
 from sweepkit.worktrees.conductor import archive_advice
 from sweepkit.worktrees.facts import MISSING, UNLINKED
 from sweepkit.worktrees.revisit import Revisit
-from sweepkit.worktrees.strays import find_strays
+from sweepkit.worktrees.strays import find_strays, fingerprint
 from sweepkit.worktrees.worktree_step import remove_worktree
 
 _VIEWER_GRACE_SECONDS = 5.0
@@ -112,7 +112,12 @@ class StrayHandler(_FolderHandler):
         if stray is None:
             return blocked(shown, "not-stray", "nothing shows that it is a stray folder of this repository")
         why = survey.why_kept(path=path)
-        return blocked(shown, "kept", f"it is {why}") if why else survey.stray_item(stray)
+        if why:
+            return blocked(shown, "kept", f"it is {why}")
+        fresh = survey.stray_item(stray)
+        if notes := shown.fields.texts("note_files"):  # this run may just have settled them
+            fresh.fields.update(note_files=notes, fingerprint=fingerprint(path, besides=notes))
+        return fresh
 
     def describe(self, item: Item) -> list[Action]:
         return [*self._viewer_actions(item), Action("move the folder to the trash")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from contextlib import suppress
+from pathlib import PurePath
 from typing import NamedTuple, Sequence
 
 from sweepkit.core.state import pools_dir
@@ -98,10 +99,12 @@ def _is_tracked(folder: str, worktrees: Sequence[Worktree]) -> bool:
     return any(worktree.git("--literal-pathspecs", "ls-files", "-z", "--", folder) for worktree in holders)
 
 
-def fingerprint(folder: str) -> str:
-    """Changes when anything in the folder does."""
-    lines = []
+def fingerprint(folder: str, besides: Sequence[str] = ()) -> str:
+    """Changes when anything in the folder does, other than the files `besides` and the folders that lead to them."""
+    lines, left_out = [], {str(each) for path in map(PurePath, besides) for each in (path, *path.parents)}
     for relative, entry in disk.walk(folder):
+        if relative in left_out:
+            continue
         status = entry.stat(follow_symlinks=False)
         lines.append(
             relative if entry.is_dir(follow_symlinks=False) else f"{relative} {status.st_size} {status.st_mtime_ns}"
