@@ -34,7 +34,7 @@ _GIT_CONFIG = """\
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for number, item in enumerate(items):
-        if number % 4 == 0 or item.path.parent.name in ("bundle", "proof"):
+        if number % 10 == 0 or item.path.parent.name in ("bundle", "proof"):
             item.add_marker("sample")
 
 
