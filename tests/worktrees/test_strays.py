@@ -104,3 +104,10 @@ def test_undo_does_not_pour_it_into_a_newer_folder(project):
     write(path, {"newer.txt": "x"})
     assert "exists again" in undo(expect=1).out
     assert list(files_in(path)) == ["newer.txt"]
+
+
+def test_one_put_on_the_keep_list_after_the_scan_stays(project):
+    path = make_stray(project, project.root / ".claude/worktrees/gone")
+    plan = project.scan()
+    project.git("config", "sweepkit.keep", "gone")
+    assert "on the keep list" in plan.apply(also=["gone"], expect=1).out and path.exists()
