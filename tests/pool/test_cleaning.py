@@ -112,3 +112,14 @@ def test_an_edited_gc_plan_deletes_nothing_else(pool, root, home):
     plan.items[0]["path"] = str(build_in(home / "elsewhere", home / "gone"))
     plan.save()
     assert "not one of Bazel's output bases" in plan.apply(expect=1).out
+
+
+def test_an_emptied_base_is_finished_unless_it_is_in_use(pool, root, machine, home):
+    bases = [build_in(root, home / name) for name in ("gone", "also-gone")]
+    machine.sweepkit("pool", "gc", "--out", home / "plan.json")
+    for base in bases:
+        shutil.rmtree(base)
+        base.mkdir()
+    machine.hosted(PYTHON, "-c", SERVER, cwd=str(bases[1]))
+    assert "in use by" in PlanFile(home / "plan.json", None).apply(prefix=machine.prefix, expect=1).out
+    assert [base.exists() for base in bases] == [False, True]

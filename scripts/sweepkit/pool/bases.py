@@ -96,9 +96,10 @@ class BaseHandler(FinalHandler):
             return None
         if base not in find_bases(workspaces):
             return blocked(shown, "not-a-base", "it is not one of Bazel's output bases")
-        if not disk.names_in(base):  # a delete was stopped just before its last step
+        table = read_table()
+        if not disk.names_in(base) and not obstacles(base, table):  # a delete was stopped just before its last step
             return shown
-        return base_item(base, read_table(), workspaces, idle_days_of(self._setting))
+        return base_item(base, table, workspaces, idle_days_of(self._setting))
 
     def describe(self, item: Item) -> list[Action]:
         return [Action("delete it; the next build there starts cold", reversible=False)]
