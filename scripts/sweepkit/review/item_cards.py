@@ -49,14 +49,15 @@ def item_card(_: Plan, item: Item) -> Card:
     refusal = "" if is_offered else f"It is {item.verdict}, so it cannot be approved."
     waits = " It waits until its note is deleted or folded." if fields.get("waits_for") else ""
     waits += " The leaked process in it must be ended too." if fields.get("after") else ""
+    standing = ASK if fields.get("needs_approval") else item.verdict
     return Card(
         item=item,
         title=title_of(item),
         aside=", ".join(filter(None, (name, os.path.basename(fields.text("repo")) if "repo" in fields else ""))),
         badge=_size(fields) if is_offered else item.verdict,
         reasons=[reason.text for reason in item.reasons],
-        suggestion=APPROVE if item.verdict == SAFE and not fields.get("needs_approval") else LATER,
-        why={SAFE: "it is proved finished", ASK: "only you can settle its doubt"}.get(item.verdict, "it must stay"),
+        suggestion=APPROVE if standing == SAFE else LATER,
+        why={SAFE: "it is proved finished", ASK: "only you can settle its doubt"}.get(standing, "it must stay"),
         choices=[
             Choice(APPROVE, "d", verb, effect + waits, refusal),
             Choice(LATER, "l", "Later", "It is left alone.", refusal),
