@@ -126,6 +126,49 @@ def test_someone_else_who_holds_its_stdin_keeps_it_alive(leaks, probe):
     assert leaks.scan().judged(tree) == LEAK
 
 
+@on_linux
+def test_a_socket_pair_that_linux_has_named_is_no_client(leaks, probe, home):
+    """Chromium has such pairs, and a child that it forks during a scan holds one from outside the known tree."""
+    code = """
+import os, socket, time
+near, far = socket.socketpair()
+near.bind("")
+if not os.fork():
+    os.closerange(0, 3)
+    if holder := os.fork():
+        with open("holder", "w") as file:
+            file.write(str(holder))
+        os._exit(0)
+    time.sleep(600)
+os.wait()
+"""
+    tree = leaks.posing("node pair-mcp.js", code + SERVER)
+    leaks.track(int((home / "holder").read_text()))
+    assert leaks.scan().judged(tree) == LEAK
+
+
+@on_linux
+@pytest.mark.parametrize(("name", "then"), [("", "pass"), ("served.sock", "listener.close()")])
+def test_a_client_on_a_unix_socket_keeps_it_alive(leaks, probe, home, name, then):
+    code = f"""
+import os, socket, threading, time
+listener = socket.socket(socket.AF_UNIX)
+listener.bind({name!r})
+listener.listen()
+open("address", "wb").write(os.fsencode(listener.getsockname()))
+def serve():
+    client, _ = listener.accept()
+    {then}
+    client.send(b"!")
+    time.sleep(600)
+threading.Thread(target=serve, daemon=True).start()
+"""
+    tree = leaks.posing("node socket-mcp.js", code + SERVER)
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(os.path.relpath(home / name) if name else (home / "address").read_bytes())
+        assert client.recv(1) and leaks.scan().judged(tree) == ("blocked", "mcp-server", "client-connected")
+
+
 def test_a_pipe_that_is_held_outside_the_container_is_not_dead(machine, processes, home):
     detach = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
     outside = processes.start(*machine.prefix, PYTHON, "-c", detach, PYTHON, "mcp_server.py", cwd=home)

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Collection, Iterable, Sequence
 
 from sweepkit.host.processes.model import Backend, Channel, Process, TcpSocket
+
+# Linux gives such a name even to a socket pair, if it passes credentials as Chromium's do. See autobind in unix(7).
+_AUTOMATIC_NAME = re.compile(r"@[0-9a-f]{5}")
 
 
 class Links:
@@ -47,10 +51,14 @@ class Links:
             for served, client in ((each.port, each.far_port), (each.far_port, each.port)):
                 if served in ports and client and (served, client) not in inner:
                     used.add(f"port {served}")
-        for member in members:
-            accepted = (each for each in self._system.channels(member.pid).values() if each.path)
-            used.update(each.path for each in accepted if not each.is_listening and not self._is_dead(each))
+        used.update(each.path for each in self._accepted(members) if not self._is_dead(each))
         return sorted(used)
+
+    def _accepted(self, members: Sequence[Process]) -> list[Channel]:
+        """The unix connections that came in through a listener, and so bear its name."""
+        named = [each for member in members for each in self._system.channels(member.pid).values() if each.path]
+        served = {each.path for each in named if each.is_listening or not _AUTOMATIC_NAME.fullmatch(each.path)}
+        return [each for each in named if each.path in served and not each.is_listening]
 
     def _own_sockets(self, members: Sequence[Process]) -> list[TcpSocket]:
         ends = {each.end for member in members for each in self._system.channels(member.pid).values()}

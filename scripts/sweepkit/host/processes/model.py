@@ -30,7 +30,7 @@ class Channel(NamedTuple):
     end: str
     far_end: str = ""  # "" where it is not known
     is_closed: bool = False  # the system says that nothing is on the other side
-    path: str = ""  # of a unix socket that listens, or that a listener accepted
+    path: str = ""  # a unix socket's own name; one that a listener accepted has the listener's
     is_listening: bool = False
 
 
