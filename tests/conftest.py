@@ -18,6 +18,7 @@ from support.tools import need, need_to_run
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _INHERITED = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "COVERAGE_PROCESS_START", "SWEEPKIT_GATE")
+_QUICK_FILES = ("test_macos", "test_markdown", "test_render", "test_rules", "test_server", "test_any_plan")
 _GIT_CONFIG = """\
 [user]
     name = Dev
@@ -26,6 +27,8 @@ _GIT_CONFIG = """\
     defaultBranch = main
 [protocol "file"]
     allow = always
+[receive]
+    autoGc = false
 [advice]
     detachedHead = false
 """
@@ -33,8 +36,8 @@ _GIT_CONFIG = """\
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for number, item in enumerate(items):
-        if number % 10 == 0 or item.path.parent.name in ("bundle", "proof"):
+    for item in items:
+        if item.path.parent.name in ("bundle", "host", "proof") or item.path.stem in _QUICK_FILES:
             item.add_marker("sample")
 
 
@@ -55,8 +58,13 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def project(home):
-    return Project.with_origin(home / "code/app", home.parent / "origin.git")
+def project(home, tmp_path_factory):
+    """A copy of one that is built once, which takes a fraction of the time."""
+    folder = tmp_path_factory.getbasetemp().resolve() / "first-project"
+    first = Project(folder / "app", folder / "origin.git")
+    if not folder.exists():
+        Project.with_origin(first.root, first.origin)
+    return first.copy(home / "code/app", home.parent / "origin.git")
 
 
 @pytest.fixture

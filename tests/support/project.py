@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import stat
 import subprocess
 from pathlib import Path
@@ -13,7 +14,8 @@ _serial = itertools.count(1)
 
 
 def git(cwd, *arguments, check=True, stdin=b""):
-    done = subprocess.run(["git", *map(str, arguments)], cwd=cwd, input=stdin, capture_output=True)
+    command = ["git", "-c", "maintenance.auto=false", *map(str, arguments)]  # or each commit starts a second git
+    done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True)
     assert not check or done.returncode == 0, done.stderr.decode()
     return os.fsdecode(done.stdout).rstrip("\n")
 
@@ -77,6 +79,13 @@ class Project:
         project.git("push", "-q", "-u", "origin", "main")
         project.git("remote", "set-head", "origin", "main")
         return project
+
+    def copy(self, root, origin):
+        for source, target in ((self.root, root), (self.origin, origin)):
+            shutil.copytree(source, target)
+        git(root, "remote", "set-url", "origin", origin)
+        git(root, "update-index", "--refresh")
+        return Project(root, origin)
 
     def git(self, *arguments, **options):
         return git(self.root, *arguments, **options)
