@@ -10,12 +10,14 @@ from pathlib import Path
 from support.commands import PlanFile, sweepkit
 
 LINES = "".join(f"line {number}\n" for number in range(1, 41))
+_GIT = shutil.which("git") or "git"
 _serial = itertools.count(1)
 
 
 def git(cwd, *arguments, check=True, stdin=b""):
-    command = ["git", "-c", "maintenance.auto=false", *map(str, arguments)]  # or each commit starts a second git
-    done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True)
+    # For speed: no commit starts a second git, and in this form Python 3.8 spawns without a fork.
+    command = [_GIT, "-C", str(cwd), "-c", "maintenance.auto=false", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, close_fds=False)
     assert not check or done.returncode == 0, done.stderr.decode()
     return os.fsdecode(done.stdout).rstrip("\n")
 
