@@ -15,7 +15,7 @@ from sweepkit.host.processes.table import ProcessTable
 _SIZING_SECONDS = 3.0
 
 
-def scan_caches(table: ProcessTable, include: Sequence[str]) -> Plan:
+def scan_caches(table: ProcessTable, include: Sequence[str], checkouts: Sequence[str] = ()) -> Plan:
     judge = Judge(table, INSTALLED in include)
     items = [judge.item(target) for target in find_targets()]
     paths = [item.fields["path"] for item in items]

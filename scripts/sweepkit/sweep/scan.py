@@ -155,7 +155,7 @@ def _machine_jobs(table: ProcessTable, later: ProcessTable, workspaces: list[str
         return Plan(TOOL, [], Fields(notices=problems, runs=runs.describe(stored)))
 
     return {
-        (MACHINE, "browser caches"): lambda: scan_caches(table, []),
+        (MACHINE, "browser caches"): lambda: scan_caches(table, [], workspaces),
         (MACHINE, "pool slots"): slots,
         (MACHINE, "output bases"): lambda: scan_bases(workspaces, table, bases.IDLE_DAYS),
         (MACHINE, "abandoned worktrees"): lambda: _plain(worktrees.with_sizes(abandoned.items(later))),
