@@ -1,4 +1,7 @@
-"""The git wrapper: one clean environment, no prompts, and no network unless a call asks for it."""
+"""The git wrapper: one clean environment, no prompts, and no network unless a call asks for it.
+
+The commands that run the user's hooks are the exception: they run as they would from the user's shell.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ import re
 from typing import Iterable, Mapping, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import programs
+from sweepkit.host import hooks, programs
 from sweepkit.host.programs import Result
 
 OLDEST = (2, 25)
@@ -70,7 +73,16 @@ class Git:
         """Run git whatever comes of it. `hold` names descriptors, such as a lock, that git keeps open while it runs."""
         env = self._env if network else {**self._env, **_NO_NETWORK}
         timeout, hold = timeout if network else None, (*self._held, *hold)
-        return programs.run([*self._argv, *args], env, cwd=self.cwd, stdin=stdin, timeout=timeout, pass_fds=hold)
+        argv, verb = [*self._argv, *args], _verb(args)
+        if verb in ("commit", "hook"):
+            return hooks.run(argv, _as_the_user_set(env, _ALWAYS), self.cwd, stdin, hold)
+        if verb == "push" and self._has_hook("pre-push"):
+            return hooks.run(argv, _as_the_user_set(env, ["LC_ALL"]), self.cwd, stdin, hold)
+        return programs.run(argv, env, cwd=self.cwd, stdin=stdin, timeout=timeout, pass_fds=hold)
+
+    def _has_hook(self, name: str) -> bool:
+        path = self("rev-parse", "--git-path", f"hooks/{name}").rstrip("\n")  # this follows core.hooksPath
+        return os.access(os.path.join(self.cwd, path), os.X_OK)
 
     def __call__(
         self,
@@ -82,9 +94,24 @@ class Git:
     ) -> str:
         result = self.attempt(*args, stdin=stdin, network=network, hold=hold, timeout=timeout)
         if result.code != 0:
-            verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-            raise GitError(f"git {verb} failed: {result.complaint}")
+            raise GitError(f"git {_verb(args)} failed: {result.complaint}")
         return result.text
+
+
+def _verb(args: Sequence[str]) -> str:
+    for arg in args:
+        if not arg.startswith("-") and "=" not in arg:
+            return arg
+    return ""
+
+
+def _as_the_user_set(env: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
+    restored = dict(env)
+    for name in names:
+        del restored[name]
+        if name in os.environ:
+            restored[name] = os.environ[name]
+    return restored
 
 
 def as_lines(values: Iterable[str], end: str = "\n") -> bytes:

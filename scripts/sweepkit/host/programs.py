@@ -73,21 +73,21 @@ def run(
         try:
             out, err = child.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            _stop(child, detached)
+            _stop(child, detached, signal.SIGTERM)
             return Result(-1, b"", f"no answer after {timeout:.0f} seconds".encode())
         except BaseException:
-            _stop(child, detached)
+            _stop(child, detached, signal.SIGINT)  # git passes it on to a hook, which expects no other
             raise
     return Result(child.returncode, out, err)
 
 
-def _stop(child: subprocess.Popen[bytes], detached: bool) -> None:
-    # SIGTERM lets git remove its lock files. The session is one that we made, and holds only the child's helpers.
+def _stop(child: subprocess.Popen[bytes], detached: bool, number: int) -> None:
+    # Git removes its lock files on either signal. The session is one that we made, and holds only the child's helpers.
     with suppress(ProcessLookupError, PermissionError):
         if detached:
-            os.killpg(child.pid, signal.SIGTERM)
+            os.killpg(child.pid, number)
         else:
-            child.terminate()
+            child.send_signal(number)
     try:
         child.wait(5)
     except subprocess.TimeoutExpired:

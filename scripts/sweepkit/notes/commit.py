@@ -10,7 +10,7 @@ import os
 import tempfile
 from collections import Counter, defaultdict
 from functools import partial
-from typing import Callable, Dict, List, Optional, Sequence
+from typing import Callable, Dict, Iterable, List, Optional, Sequence
 
 from sweepkit.core import runs
 from sweepkit.core.handler import Handler, Setting
@@ -18,19 +18,17 @@ from sweepkit.core.journal import Entry, Step
 from sweepkit.core.outcome import Action
 from sweepkit.core.plan import SAFE, Finding, Item, judged
 from sweepkit.core.plan_file import digest_of
-from sweepkit.core.undo import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import checkout, disk, file_history, index
 from sweepkit.host.git import Git, as_lines, rows
-from sweepkit.host.repo import reflogs
-from sweepkit.host.worktree_list import list_worktrees
-from sweepkit.notes import ledger, park, scan, steps
+from sweepkit.notes import commit_step, ledger, park, scan, steps
+from sweepkit.notes.commit_step import Head, HeadMoved, NoCommit
 from sweepkit.notes.handler import NoteHandler
-from sweepkit.notes.survey import find_checkout
 from sweepkit.text import printable, some_of
 from sweepkit.textfile import decode
 
-KIND = STEP = "commit"
+KIND = STEP = commit_step.STEP
+REVERSER = commit_step.REVERSER
 _PAST = {"delete": "deleted", "fold": "folded", "park": "parked", "keep": "kept"}
 
 # Path -> the edits to its content, in order. None stands for no file.
@@ -46,16 +44,17 @@ class CommitHandler(Handler):
     def __init__(self, notes: NoteHandler, setting: Setting) -> None:
         self._notes = notes
         self._plan = setting.plan
+        self._progress = setting.progress
 
     def label(self, item: Item) -> str:
         return item.fields.path("path")
 
     def check(self, items: Sequence[Item]) -> None:
         for item in items:
-            repo, root = find_checkout(item.fields["path"])
-            for worktree in list_worktrees(repo):
-                if worktree.path == root and worktree.paused:
-                    raise SweepkitError(f"a {worktree.paused} is under way in {root}; finish it, or leave out --commit")
+            root = item.fields["path"]
+            paused = commit_step.paused_operation(root)
+            if paused:
+                raise SweepkitError(f"a {paused} is under way in {root}; finish it, or leave out --commit")
 
     def observe(self, shown: Item) -> Item | None:
         return shown if shown.fields["path"] in self._notes.settled_in or self._owed(shown) else None
@@ -75,54 +74,69 @@ class CommitHandler(Handler):
         return [Action("commit the decided files and the ledger")]
 
     def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
-        refusals = {item.id: _commit(entry, item.fields["path"], self._owed(item)) for item, entry in batch}
-        return {
-            item_id: f"the verdicts are applied, but there is no commit: {why}"
-            for item_id, why in refusals.items()
-            if why
-        }
+        self._progress("")  # the hooks need the line
+        for item, entry in batch:
+            _commit(entry, item.fields["path"], self._owed(item))
+        return {}
 
 
-def _commit(entry: Entry, root: str, owed: Sequence[Step]) -> str:
-    """Why git refused, else ""."""
-    marker = f"sweepkit {entry.run.id}"
+def _commit(entry: Entry, root: str, owed: Sequence[Step]) -> None:
     git = Git(root)
-    parent, edits = file_history.head_commit(git), _edits(git, owed, root)
-    on_head = {path: " ".join(found) for path, found in file_history.files_at(git, parent).items()}
-    committed = _edited(git, edits, {path: on_head.get(path, "") for path in edits})
+    head = commit_step.read_head(git)
+    edits = _edits(git, owed, root)
+    committed = _edited(git, edits, _entries_at(git, head.commit, edits))
     if not committed:
-        return "nothing that changed belongs in a commit"
-    steps.change_index(entry, root, _edited(git, edits, index.entries(git, edits)))
-    branch = git.attempt("symbolic-ref", "-q", "HEAD").text.strip() or "HEAD"
+        raise NoCommit("nothing that changed belongs in a commit")
     with tempfile.TemporaryDirectory(prefix="sweepkit-") as scratch:
-        only_ours = Git(root, env={"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_REFLOG_ACTION": marker})
-        only_ours("read-tree", parent or "--empty")
-        index.set_entries(only_ours, committed)
-        only_ours.attempt("update-index", "-q", "--refresh")
-        made = {
-            "root": root,
-            "ref": branch,
-            "parent": parent,
-            "marker": marker,
-            "tree": only_ours("write-tree").strip(),
-        }
-        entry.record(STEP, f"{branch} without the commit", **made)
-        result = only_ours.attempt("commit", "-q", "-F", "-", stdin=_message(owed).encode(), network=True)
-    return (
-        f"git commit failed: {result.complaint}" if result.code else _after_hooks(entry, git, made["tree"], committed)
-    )
+        index_file = os.path.join(scratch, "index")
+        tree = _build_index(root, index_file, head, committed)
+        steps.change_index(entry, root, _edited(git, edits, index.entries(git, edits)))
+        try:
+            commit = commit_step.make(entry, root, head, index_file, tree, _message(owed))
+        except (HeadMoved, KeyboardInterrupt):
+            _leave_staged_if_committed(entry, git, committed)
+            raise
+    _after_hooks(entry, git, tree, commit, committed)
 
 
-def _after_hooks(entry: Entry, git: Git, tree: str, committed: dict[str, str]) -> str:
+def _entries_at(git: Git, commit: str, paths: Iterable[str]) -> dict[str, str]:
+    """In the form of `index.entries`."""
+    files = file_history.files_at(git, commit)
+    return {path: " ".join(files.get(path, ())) for path in paths}
+
+
+def _build_index(root: str, index_file: str, head: Head, committed: dict[str, str]) -> str:
+    """Returns its tree."""
+    only_ours = Git(root, env={"GIT_INDEX_FILE": index_file})
+    only_ours("read-tree", head.commit or "--empty")
+    index.set_entries(only_ours, committed)
+    only_ours.attempt("update-index", "-q", "--refresh")
+    return only_ours("write-tree").strip()
+
+
+def _leave_staged_if_committed(entry: Entry, git: Git, committed: dict[str, str]) -> None:
+    """Someone's `git commit` may have taken along what we staged. To unstage that would stage its reversal."""
+    if commit_step.can_take_back(entry):
+        return
+    if _entries_at(git, file_history.head_commit(git), committed) == committed:
+        for step in entry.steps:
+            if step.type == steps.INDEX:
+                step.mark("restored")
+
+
+def _after_hooks(entry: Entry, git: Git, tree: str, commit: str, committed: dict[str, str]) -> None:
     """A hook may reformat our files. It may not bring others in."""
-    touched = rows(git("diff-tree", "-r", "-z", "--name-only", tree, "HEAD"), "\0")
-    if others := [path for path in touched if path not in committed]:
-        return f"a hook added {some_of(others)} to it, so it was taken back"
-    on_head = file_history.files_at(git, "HEAD") if touched else {}
-    ours = [path for path, staged in index.entries(git, touched).items() if staged == committed[path]]
-    steps.change_index(entry, git.cwd, {path: " ".join(on_head.get(path, ())) for path in ours})
+    touched = rows(git("diff-tree", "-r", "-z", "--name-only", tree, commit), "\0")
+    others = [path for path in touched if path not in committed]
+    if others and commit_step.can_take_back(entry):
+        raise NoCommit(f"a hook added {some_of(others)} to it, so it was taken back")
+    ours = [path for path, staged in index.entries(git, touched).items() if staged == committed.get(path)]
+    if ours:
+        steps.change_index(entry, git.cwd, _entries_at(git, file_history.head_commit(git), ours))
     git.attempt("update-index", "-q", "--refresh")
-    return ""
+    if others:
+        entry.mark("done")
+        raise SweepkitError(f"a hook added {some_of(others)} to the commit, which is already pushed or built on")
 
 
 def _edits(git: Git, owed: Sequence[Step], root: str) -> Edits:
@@ -173,47 +187,10 @@ def _message(owed: Sequence[Step]) -> str:
     verdicts = [verdict for step in owed if step.type == steps.LEDGER for verdict in step.data["added"]]
     counts = Counter(verdict["verdict"] for verdict in verdicts)
     lines = [
-        "Settle loose notes: " + ", ".join(f"{counts[name]} {past}" for name, past in _PAST.items() if counts[name])
+        f"{commit_step.SUBJECT}: " + ", ".join(f"{counts[name]} {past}" for name, past in _PAST.items() if counts[name])
     ]
     for name, past in _PAST.items():
         group = [each for each in verdicts if each["verdict"] == name]
         lines += ["", f"{past.capitalize()}:"] if group else []
         lines += sorted(f"- {each['path']}" + (f" into {each['into']}" if "into" in each else "") for each in group)
     return "".join(printable(line) + "\n" for line in lines)
-
-
-def _our_commit(step: Step) -> str:
-    """The branch's tip, if this step made it. The reflog knows it even if a hook changed its tree."""
-    git, data = Git(step.data["root"]), step.data
-    tip, tree, *parents = git.attempt(
-        "log", "-1", "--no-show-signature", "--format=%H %T %P", data["ref"], "--"
-    ).text.split() or ["", ""]
-    made = (
-        past.commit
-        for past in reflogs(git, [data["ref"]])[data["ref"]]
-        if past.message.startswith(data["marker"] + ":")
-    )
-    return tip if " ".join(parents) == data["parent"] and (tree == data["tree"] or tip in made) else ""
-
-
-def _obstacle(step: Step) -> str:
-    git, commit = Git(step.data["root"]), _our_commit(step)
-    tip = git.attempt("rev-parse", "-q", "--verify", step.data["ref"]).text.strip()
-    if not commit and (step.under_way or tip == step.data["parent"]):
-        return ""
-    is_current = (git.attempt("symbolic-ref", "-q", "HEAD").text.strip() or "HEAD") == step.data["ref"]
-    if commit and is_current and not rows(git("for-each-ref", "--contains", commit, "refs/remotes")):
-        return ""
-    return (
-        "the commit has been pushed, built on or left behind, so it stays; the notes come back as uncommitted changes"
-    )
-
-
-def _take_back(step: Step) -> None:
-    if commit := _our_commit(step):
-        ref, parent = step.data["ref"], step.data["parent"]
-        change = ("-m", "sweepkit: undo", ref, parent, commit) if parent else ("-d", ref, commit)
-        Git(step.data["root"])("update-ref", *change)
-
-
-REVERSER = Reverser(_take_back, _obstacle)

@@ -1,0 +1,51 @@
+"""The live members of a process group that we made."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from typing import NamedTuple
+
+from sweepkit.errors import SweepkitError
+from sweepkit.host import programs
+
+
+class Member(NamedTuple):
+    pid: int
+    ignores_interrupts: bool  # as a shell's background jobs do; known on Linux only
+
+
+def members(group: int) -> list[Member]:
+    """Raises where processes cannot be listed, as in some sandboxes."""
+    if sys.platform == "linux":
+        return _from_proc(group)
+    return _from_ps(group)
+
+
+def _from_proc(group: int) -> list[Member]:
+    if os.readlink("/proc/self") != str(os.getpid()):
+        raise SweepkitError("/proc shows another pid namespace")
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{name}/stat", "rb") as file:
+                fields = file.read().rpartition(b")")[2].split()
+        except OSError:
+            continue  # it has exited, or is another user's
+        if fields and fields[0] != b"Z" and int(fields[2]) == group:
+            ignored_signals = int(fields[30])
+            found.append(Member(int(name), bool(ignored_signals & 1 << (signal.SIGINT - 1))))
+    return found
+
+
+def _from_ps(group: int) -> list[Member]:
+    listing = programs.run(["ps", "-A", "-o", "pid=,pgid=,stat="], {"PATH": "/bin:/usr/bin", "LC_ALL": "C"})
+    if listing.code:
+        raise SweepkitError(f"ps failed: {listing.complaint}")
+    found = []
+    for line in listing.text.splitlines():
+        pid, its_group, state = line.split()
+        if int(its_group) == group and not state.startswith("Z"):
+            found.append(Member(int(pid), ignores_interrupts=False))
+    return found
