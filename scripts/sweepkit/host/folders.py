@@ -6,7 +6,7 @@ import os
 import re
 import sys
 
-from sweepkit.host.paths import home, is_within
+from sweepkit.host.paths import home, is_same, is_within
 
 _MACOS_TEMPORARY = re.compile(r"/private/var/folders/[^/]+/[^/]+/T(?=/)")
 
@@ -32,4 +32,4 @@ def is_temporary(path: str) -> bool:
     path = os.path.realpath(path)
     roots = {temporary(), *map(os.path.realpath, ("/tmp", "/var/tmp")), *_MACOS_TEMPORARY.findall(path), home()} - {"/"}
     nearest = max((root for root in roots if is_within(path, root)), key=len, default=path)
-    return nearest not in (path, home())
+    return not is_same(nearest, path) and not is_same(nearest, home())

@@ -1,20 +1,82 @@
-"""Comparing paths."""
+"""Comparing paths, on disks where one folder may have several spellings."""
 
 from __future__ import annotations
 
 import os
 import sys
 import unicodedata
+from typing import Iterable
 
 
-def _comparable(path: str) -> str:
-    # macOS file systems ignore case and Unicode composition by default.
-    return unicodedata.normalize("NFC", path).casefold() if sys.platform == "darwin" else path
+def folded(name: str) -> str:
+    """The same for all names that differ only in case or Unicode composition."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    """Its device and inode. None if it is missing or cannot be reached."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def ignores_case(path: str) -> bool:
+    """Whether the disk that holds `path`, or would hold it, takes a name in any case."""
+    parent, name = os.path.split(path)
+    if not name:
+        return False
+    own = identity(path)
+    if own is None or name == name.swapcase():
+        return ignores_case(parent)
+    return own == identity(os.path.join(parent, name.swapcase()))
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether two real paths name one file or folder, which need not exist."""
+    if one == other:
+        return True
+    first, second = identity(one), identity(other)
+    if first or second:
+        return first == second
+    parent, name = os.path.split(one)
+    other_parent, other_name = os.path.split(other)
+    if folded(name) != folded(other_name) or not is_same(parent, other_parent):
+        return False
+    return name == other_name or ignores_case(parent)
+
+
+def distinct(paths: Iterable[str]) -> list[str]:
+    """Each folder once, under the first of its spellings."""
+    found: dict[object, str] = {}
+    for path in paths:
+        found.setdefault(identity(path) or path, path)
+    return list(found.values())
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it. Both must be real paths."""
-    return (_comparable(path) + "/").startswith(_comparable(folder).rstrip("/") + "/")
+    """Whether `path` is `folder` or lies below it. Both must be real paths.
+
+    This runs for every path of every process, so it asks the disk only when spelling alone keeps the two apart.
+    """
+    prefix = folder.rstrip("/") + "/"
+    if (path + "/").startswith(prefix):
+        return True
+    if not folded(path + "/").startswith(folded(prefix)):
+        return False
+    if not os.path.isabs(folder):  # there is no disk to ask
+        return sys.platform == "darwin"
+    counterpart = "/".join(path.split("/")[: prefix.count("/")])
+    return is_same(counterpart, prefix[:-1])
+
+
+def relative_to(path: str, folder: str) -> str:
+    """For a path within the folder. Unlike `os.path.relpath`, it does not mind how the folder is spelled."""
+    depth = folder.rstrip("/").count("/") + 1
+    return "/".join(path.split("/")[depth:]) or "."
 
 
 def current_directory() -> str:
@@ -31,8 +93,11 @@ def home() -> str:
 
 def short_path(path: str, root: str = "") -> str:
     """Relative to `root` for what lies in it or beside it."""
-    if root and path != root and (is_within(path, root) or os.path.dirname(path) == os.path.dirname(root)):
-        return os.path.relpath(path, root)
-    return (
-        os.path.join("~", os.path.relpath(path, home())) if path != home() != "/" and is_within(path, home()) else path
-    )
+    if root and not is_within(root, path):
+        if is_within(path, root):
+            return relative_to(path, root)
+        if is_same(os.path.dirname(path), os.path.dirname(root)):
+            return os.path.join("..", os.path.basename(path))
+    if home() != "/" and is_within(path, home()) and not is_within(home(), path):
+        return os.path.join("~", relative_to(path, home()))
+    return path

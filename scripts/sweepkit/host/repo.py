@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 from typing import Collection, Iterable, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
+from sweepkit.host import disk, paths
 from sweepkit.host import git as git_program
 from sweepkit.host.git import Git, as_lines, rows
+from sweepkit.host.git_links import linked_admin_dir, registered_path
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
@@ -74,6 +77,20 @@ class Repo:
     def is_shallow(self) -> bool:
         return os.path.exists(os.path.join(self.git_dir, "shallow"))
 
+    @cached_property
+    def ignores_case(self) -> bool:
+        """Whether names that differ in case may be one branch: the disk says so, or `core.ignorecase` does."""
+        config_file = os.path.join(self.git_dir, "config")
+        if paths.ignores_case(config_file):
+            return True
+        if b"ignorecase" not in (disk.read_bytes(config_file) or b"").lower():  # spares most repositories a call
+            return False
+        return self.git("config", "--type=bool", "--default=false", "core.ignorecase").strip() == "true"
+
+    def name_key(self, name: str) -> str:
+        """What to compare the names of branches by."""
+        return paths.folded(name) if self.ignores_case else name
+
     def config(self, *scope: str) -> Config:
         return Config(self.git("config", *scope, "--list", "-z"))
 
@@ -83,7 +100,11 @@ class Repo:
 
     def commit_at(self, ref: str) -> str | None:
         found = self.refs(ref).get(ref)
-        return found.commit if found else None
+        if found:
+            return found.commit
+        if self.ignores_case:  # git may find a ref that it lists under another spelling
+            return self.git.attempt("show-ref", "--verify", "--hash", ref).text.strip() or None
+        return None
 
     def head_ref(self) -> str:
         return self.git.attempt("symbolic-ref", "-q", "HEAD").text.rstrip("\n")
@@ -137,6 +158,13 @@ def reflogs(git: Git, refs: Sequence[str]) -> dict[str, list[ReflogEntry]]:
 
 
 def checkout_top(folder: str) -> str | None:
-    """The top of the worktree that holds `folder`, if one does."""
+    """The top of the worktree that holds `folder`, if one does, spelled as the list of worktrees spells it."""
     result = Git(folder).attempt("rev-parse", "--show-toplevel")
-    return os.path.realpath(result.text[:-1]) if result.code == 0 and result.out.strip() else None
+    if result.code != 0 or not result.out.strip():
+        return None
+    top = os.path.realpath(result.text[:-1])
+    if not paths.ignores_case(top):
+        return top
+    admin_dir = linked_admin_dir(top)
+    listed = registered_path(admin_dir) if admin_dir else Repo.containing(folder).root
+    return listed if listed and paths.is_same(listed, top) else top

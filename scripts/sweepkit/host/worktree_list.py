@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from sweepkit.host import disk
 from sweepkit.host import git as git_program
-from sweepkit.host.git import Git, rows
-from sweepkit.host.repo import HEADS, Repo, reflogs
+from sweepkit.host.git import Git, as_lines, rows
+from sweepkit.host.git_links import linked_admin_dir as linked_admin_dir
+from sweepkit.host.git_links import registered_path as registered_path
+from sweepkit.host.repo import COMMIT_ID, HEADS, Repo, reflogs
 
 _PAUSED = {
     "rebase-merge": "rebase",
@@ -19,17 +21,19 @@ _PAUSED = {
     "sequencer": "cherry-pick or revert",
     "BISECT_LOG": "bisect",
 }
+_PAUSED_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # in a reftable repository, these are not files
 
 
 class Worktree(NamedTuple):
     path: str
     admin_dir: str  # where git keeps its HEAD and index; "" if that cannot be found
     commit: str  # "" on a branch with no commit yet
-    branch: str  # "" when detached
+    branch: str  # as the list of branches spells it; "" when detached
     is_main: bool
     lock: str | None  # the reason, which may be empty; None when not locked
     paused: str  # the operation in progress, else ""
     paused_branches: tuple[str, ...]  # that operation needs them, though git lists the worktree as detached
+    head_spelling: str = ""  # of the branch, where HEAD spells it another way
 
     @property
     def git(self) -> Git:
@@ -54,7 +58,49 @@ def list_worktrees(repo: Repo) -> list[Worktree]:
         worktrees.append(
             Worktree(path, admin_dir, commit if commit.strip("0") else "", branch, is_main, lock, paused, needed)
         )
+    if os.path.isdir(os.path.join(repo.git_dir, "reftable")):
+        worktrees = _with_paused_refs(repo, worktrees)
+    if repo.ignores_case:
+        worktrees = _with_listed_spellings(repo, worktrees)
     return worktrees
+
+
+def _with_paused_refs(repo: Repo, worktrees: list[Worktree]) -> list[Worktree]:
+    """One call asks about every worktree."""
+    questions = []
+    for worktree in worktrees:
+        if worktree.admin_dir and not worktree.paused:
+            owner = "main-worktree" if worktree.is_main else f"worktrees/{os.path.basename(worktree.admin_dir)}"
+            questions += [(worktree.admin_dir, marker, f"{owner}/{marker}") for marker in _PAUSED_REFS]
+    answers = repo.git("cat-file", "--batch-check=%(objectname)", stdin=as_lines(ref for _, _, ref in questions))
+    paused = {}
+    for (admin_dir, marker, _), answer in zip(questions, rows(answers)):
+        if COMMIT_ID.fullmatch(answer):
+            paused[admin_dir] = _PAUSED[marker]
+    return [worktree._replace(paused=paused.get(worktree.admin_dir, worktree.paused)) for worktree in worktrees]
+
+
+def _with_listed_spellings(repo: Repo, worktrees: list[Worktree]) -> list[Worktree]:
+    """HEAD keeps the name as it was typed. Once a folder `alice` exists, git lists `Alice/task` as `alice/task`."""
+    branches = {ref[len(HEADS) :] for ref in repo.refs(HEADS)}
+    by_key = {repo.name_key(name): name for name in sorted(branches)}
+
+    def as_listed(name: str) -> str:
+        return name if name in branches else by_key.get(repo.name_key(name), name)
+
+    respelled = []
+    for worktree in worktrees:
+        branch = as_listed(worktree.branch)
+        needed = tuple(map(as_listed, worktree.paused_branches))
+        in_head = "" if branch == worktree.branch else worktree.branch
+        respelled.append(worktree._replace(branch=branch, paused_branches=needed, head_spelling=in_head))
+    return respelled
+
+
+def needs_branch(repo: Repo, worktree: Worktree, name: str) -> bool:
+    """Whether it has the branch checked out, or a paused operation of its own will return to it."""
+    needed = [repo.name_key(each) for each in (worktree.branch, *worktree.paused_branches) if each]
+    return repo.name_key(name) in needed
 
 
 def _admin_dirs(repo: Repo) -> dict[str, str]:
@@ -66,21 +112,6 @@ def _admin_dirs(repo: Repo) -> dict[str, str]:
         if path:
             found[path] = "" if path in found else admin_dir  # with two entries for a path, neither is trusted
     return found
-
-
-def registered_path(admin_dir: str) -> str | None:
-    """The worktree that an administrative folder believes it serves."""
-    link = disk.read_line(os.path.join(admin_dir, "gitdir"))
-    return os.path.realpath(os.path.dirname(os.path.join(admin_dir, link))) if link else None
-
-
-def linked_admin_dir(folder: str) -> str | None:
-    """Where the folder's `.git` file points, if it has such a file."""
-    link = os.path.join(folder, ".git")
-    line = disk.read_line(link) if os.path.isfile(link) else None
-    if not line or not line.startswith("gitdir: ") or "\0" in line:
-        return None
-    return os.path.realpath(os.path.join(folder, line[len("gitdir: ") :]))
 
 
 def remembered_commits(repo: Repo, worktree: Worktree) -> list[str]:

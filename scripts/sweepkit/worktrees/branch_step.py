@@ -9,7 +9,7 @@ from sweepkit.core.undo import IRREVERSIBLE, Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
 from sweepkit.host.repo import HEADS, Repo
-from sweepkit.host.worktree_list import list_worktrees
+from sweepkit.host.worktree_list import list_worktrees, needs_branch
 from sweepkit.text import shell_command
 
 STEP = "branch"
@@ -23,8 +23,12 @@ def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
         entry.record(IRREVERSIBLE, f"the reflog of {name}, since it was in a reftable (its commits are pinned)")
     # Unlike `git branch -D`, update-ref checks the old value, but not whether a worktree needs the branch.
     for worktree in list_worktrees(repo):
-        if name in (worktree.branch, *worktree.paused_branches):
+        if needs_branch(repo, worktree, name):
             raise SweepkitError(f"branch {name} has just been checked out in {worktree.path}")
+    if repo.ignores_case:
+        for ref in repo.refs(HEADS):
+            if ref != HEADS + name and repo.name_key(ref) == repo.name_key(HEADS + name):
+                raise SweepkitError(f"deleting branch {name} could delete {ref[len(HEADS) :]} too; rename one of them")
     step = entry.record(
         STEP, f"branch {name} at {commit[:10]}", repo=repo.git_dir, name=name, commit=commit, config=settings
     )
@@ -53,14 +57,22 @@ def _obstacle(step: Step) -> str:
     now = repo.commit_at(HEADS + name)
     if now == commit or (now and step.under_way):
         return ""
-    # Git cannot hold both `fix` and `fix/2`.
-    parents = [HEADS + name[:end] for end, char in enumerate(name) if char == "/"]
-    nearby = repo.refs(HEADS + name, *parents)
-    for ref in (ref for ref in nearby if ref in parents or f"{ref}/".startswith(f"{HEADS}{name}/")):
-        newer = ref[len(HEADS) :]
+    newer = _branch_in_the_way(repo, name)
+    if newer:
         rename = shell_command("git", "branch", "-m", newer, newer.replace("/", "-") + "-new")
         return f"a newer branch is named {newer}; rename it (`{rename}`), and undo again"
     return "" if repo.existing([commit]) else f"commit {commit} is no longer in the repository"
+
+
+def _branch_in_the_way(repo: Repo, name: str) -> str | None:
+    """Git cannot hold both `fix` and `fix/2`, nor `fix` and `Fix` where case is ignored."""
+    wanted = repo.name_key(name) + "/"
+    for ref in repo.refs(HEADS):
+        other = ref[len(HEADS) :]
+        taken = repo.name_key(other) + "/"
+        if taken.startswith(wanted) or wanted.startswith(taken):
+            return other
+    return None
 
 
 def _restore(step: Step) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from fnmatch import fnmatchcase
-from typing import Mapping, Sequence
+from typing import Callable, Mapping, Sequence
 
-from sweepkit.host.paths import is_within
+from sweepkit.host.paths import folded, ignores_case, is_within
 from sweepkit.host.repo import HEADS, Ref
 from sweepkit.worktrees.landing.proof import Target
 
@@ -19,20 +19,28 @@ _LONG_LIVED = re.compile(
 
 
 class KeepList:
-    def __init__(self, patterns: Sequence[str], starts: Sequence[str]) -> None:
-        """A relative path may be meant from any of `starts`."""
+    def __init__(self, patterns: Sequence[str], starts: Sequence[str], any_case: bool = False) -> None:
+        """A relative path may be meant from any of `starts`. `any_case` is for a repository that ignores case."""
+        self._any_case = any_case
         self._as_paths = [(pattern, _as_path(pattern, start)) for pattern in patterns if pattern for start in starts]
         self._used: set[str] = set()
 
     def match(self, branch: str = "", path: str = "") -> str:
         """The pattern that keeps this branch or folder, else ""."""
+        if not self._as_paths:
+            return ""
         names = [name for name in (branch, branch and HEADS + branch, os.path.basename(path)) if name]
-        matching = [
-            pattern
-            for pattern, folder in self._as_paths
-            if any(name == pattern.rstrip("/") or fnmatchcase(name, pattern) for name in names)
-            or (path and (is_within(path, folder) or fnmatchcase(path, folder) or fnmatchcase(path, pattern)))
-        ]
+        any_case = self._any_case or ignores_case(path)
+        matching = []
+        for pattern, folder in self._as_paths:
+            comparisons = [(name, pattern) for name in names]
+            if path:
+                comparisons += [(path, folder), (path, pattern)]
+            if any_case:
+                comparisons += [(folded(name), folded(wanted)) for name, wanted in comparisons]
+            is_named = any(name == wanted.rstrip("/") or fnmatchcase(name, wanted) for name, wanted in comparisons)
+            if is_named or (path and is_within(path, folder)):
+                matching.append(pattern)
         self._used.update(matching)
         return matching[0] if matching else ""
 
@@ -44,10 +52,14 @@ def _as_path(pattern: str, start: str) -> str:
     return os.path.realpath(os.path.join(start, os.path.expanduser(pattern)))
 
 
-def protected_branches(branches: Mapping[str, Ref], targets: Sequence[Target]) -> dict[str, str]:
-    """Short name -> why."""
-    why = {name: "a long-lived branch" for name in branches if _LONG_LIVED.fullmatch(name)}
+def protected_branches(
+    branches: Mapping[str, Ref], targets: Sequence[Target], key: Callable[[str], str] = str
+) -> dict[str, str]:
+    """The `key` of a short name -> why."""
+    why = {key(name): "a long-lived branch" for name in branches if _LONG_LIVED.fullmatch(key(name))}
     for name, ref in branches.items():
         if ref.alias_of:
-            why[name] = why[ref.alias_of[len(HEADS) :]] = "part of a symbolic ref"
-    return {**why, **{target.branch: "a branch that work lands on" for target in targets}}
+            why[key(name)] = why[key(ref.alias_of[len(HEADS) :])] = "part of a symbolic ref"
+    for target in targets:
+        why[key(target.branch)] = "a branch that work lands on"
+    return why

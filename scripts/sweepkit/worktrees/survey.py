@@ -11,14 +11,15 @@ from sweepkit.core.state import pools_dir, state_dir
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import checkout, disk
 from sweepkit.host.ignored import find_foreign, sort_ignored
-from sweepkit.host.paths import current_directory, is_within
+from sweepkit.host.paths import current_directory, is_same, is_within, relative_to
 from sweepkit.host.repo import HEADS, REMOTES, Ref, ReflogEntry, Repo, reflogs
-from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
+from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees, needs_branch
 from sweepkit.worktrees import judge, strays
 from sweepkit.worktrees.evidence import Evidence
 from sweepkit.worktrees.facts import FOREIGN, MISSING, PRESENT, UNLINKED, StrayFacts, TipFacts, WorktreeFacts
 from sweepkit.worktrees.keep import KeepList, protected_branches
 from sweepkit.worktrees.options import DETACHED, Options
+from sweepkit.worktrees.spellings import Spellings, as_typed, judge_twins
 from sweepkit.worktrees.started import has_started
 from sweepkit.worktrees.usage import UsageProbe
 
@@ -34,7 +35,8 @@ class Survey:
         self.repo = repo
         self.config = repo.config()
         self.worktrees = list_worktrees(repo)
-        self.keep = KeepList([*options.keep, *self.config.all("sweepkit.keep")], [repo.root, *options.current])
+        patterns = [*options.keep, *self.config.all("sweepkit.keep")]
+        self.keep = KeepList(patterns, [repo.root, *options.current], repo.ignores_case)
         self.usage = usage
         self._options = options
         self._evidence = evidence
@@ -52,7 +54,15 @@ class Survey:
 
     @cached_property
     def _protected(self) -> dict[str, str]:
-        return protected_branches(self.branches, self._evidence.targets)
+        return protected_branches(self.branches, self._evidence.targets, self.repo.name_key)
+
+    @cached_property
+    def _listed_spellings(self) -> Spellings:
+        return Spellings(self.branches if self.repo.ignores_case else ())
+
+    @cached_property
+    def _typed_spellings(self) -> Spellings:
+        return Spellings(as_typed(self.config, self.worktrees) if self.repo.ignores_case else ())
 
     def tracked_commit(self, remote: str, branch: str) -> str:
         """The remote's branch of the same name. An upstream may well be another branch, such as origin/main."""
@@ -60,19 +70,20 @@ class Survey:
         return ref.commit if ref and not ref.alias_of else ""
 
     def checkouts_of(self, branch: str) -> list[Worktree]:
-        return [worktree for worktree in self.worktrees if worktree.branch == branch]
+        key = self.repo.name_key
+        return [worktree for worktree in self.worktrees if key(worktree.branch) == key(branch)]
 
     def why_kept(self, branch: str = "", path: str = "") -> str:
         """Why this is never offered, else ""."""
         pattern = self.keep.match(branch, path)
-        if path == self.worktrees[0].path:
+        if path and is_same(path, self.worktrees[0].path):
             return "the main checkout"
         if path and any(self._innermost(folder, path) for folder in self._current):
             return "the current worktree"
-        return f"on the keep list ({pattern})" if pattern else self._protected.get(branch, "")
+        return f"on the keep list ({pattern})" if pattern else self._protected.get(self.repo.name_key(branch), "")
 
     def _innermost(self, folder: str, path: str) -> bool:
-        deeper = (each.path for each in self.worktrees if each.path != path and is_within(each.path, path))
+        deeper = (each.path for each in self.worktrees if is_within(each.path, path) and not is_same(each.path, path))
         return is_within(folder, path) and not any(is_within(folder, other) for other in deeper)
 
     def read_reflogs(self, branches: Iterable[str]) -> None:
@@ -82,6 +93,8 @@ class Survey:
 
     def _tip(self, commit: str, branch: str) -> TipFacts:
         tip = self._evidence.about(commit, branch)
+        for spelling in self._typed_spellings.besides(branch):
+            tip = tip._replace(pulls=[*tip.pulls, *self._evidence.about(commit, spelling).pulls])
         if not (branch and tip.proof and tip.proof.is_firm) or any(pull.head == commit for pull in tip.pulls):
             return tip
         try:
@@ -101,19 +114,22 @@ class Survey:
 
     def _users_of(self, branch: str, besides: str = "") -> list[str]:
         others = (worktree for worktree in self.worktrees if worktree.path != besides)
-        return [each.path for each in others if branch and branch in (each.branch, *each.paused_branches)]
+        return [each.path for each in others if needs_branch(self.repo, each, branch)]
+
+    def _name_clash(self, branch: str) -> list[Finding]:
+        return judge_twins(branch, self._listed_spellings.besides(branch))
 
     def _enclosed_by(self, folder: str) -> list[str]:
         others = [worktree.path for worktree in self.worktrees if worktree.path != folder]
         inside = (path for path in (*others, self.repo.git_dir, state_dir()) if is_within(path, folder))
-        return [os.path.relpath(path, folder) for path in inside]
+        return [relative_to(path, folder) for path in inside]
 
     def _item(self, kind: str, key: Sequence[str], findings: Sequence[Finding], **fields: Any) -> Item:
         return judged(kind, (self.repo.root, *key), findings, {**fields, "repo": self.repo.root})
 
     def branch_item(self, name: str) -> Item:
         tip = self._tip(self.branches[name].commit, name)
-        findings = judge.judge_branch(tip, self._users_of(name))
+        findings = judge.judge_branch(tip, self._users_of(name)) + self._name_clash(name)
         return self._item(BRANCH, [name], findings, branch=name, **_tip_fields(tip))
 
     def remote_branch_item(self, remote: str, name: str, commit: str, is_own: bool) -> Item:
@@ -139,7 +155,7 @@ class Survey:
         return self._item(
             WORKTREE,
             [worktree.path],
-            judge.judge_worktree(facts),
+            judge.judge_worktree(facts) + self._name_clash(worktree.branch),
             path=worktree.path,
             branch=worktree.branch,
             **_tip_fields(facts.tip),
@@ -181,7 +197,7 @@ def _state_of(worktree: Worktree) -> str:
         return MISSING
     if disk.is_folder(worktree.path) and disk.is_absent(os.path.join(worktree.path, ".git")):
         return UNLINKED
-    return PRESENT if linked_admin_dir(worktree.path) == os.path.realpath(worktree.admin_dir) else FOREIGN
+    return PRESENT if is_same(linked_admin_dir(worktree.path) or "", os.path.realpath(worktree.admin_dir)) else FOREIGN
 
 
 def foreign_inside(folder: str) -> list[str]:
