@@ -7,6 +7,8 @@ import re
 from typing import NamedTuple
 
 from sweepkit.host import disk
+from sweepkit.host.agents.places import folders_of
+from sweepkit.host.paths import distinct
 from sweepkit.textfile import decode
 
 _LARGEST = 10_000_000
@@ -19,10 +21,17 @@ class HeldPort(NamedTuple):
 
 
 def read_held_ports() -> list[HeldPort]:
-    path = os.environ.get("PORT_REGISTRY_FILE") or os.path.expanduser("~/.claude/port-registry.md")
-    data = None if path == os.devnull else disk.read_bytes(path, _LARGEST)
-    rows = parse_held_ports(decode(data or b""))
+    rows = []
+    for path in _registry_files():
+        rows += parse_held_ports(decode(disk.read_bytes(path, _LARGEST) or b""))
     return [row._replace(workspace=os.path.realpath(os.path.expanduser(row.workspace))) for row in rows]
+
+
+def _registry_files() -> list[str]:
+    chosen = os.environ.get("PORT_REGISTRY_FILE")
+    if chosen:
+        return [] if chosen == os.devnull else [chosen]
+    return distinct(os.path.join(folder, "port-registry.md") for folder in folders_of("claude-code"))
 
 
 def parse_held_ports(text: str) -> list[HeldPort]:

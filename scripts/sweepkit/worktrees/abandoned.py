@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from contextlib import suppress
 
@@ -10,7 +9,8 @@ from sweepkit.core.plan import Item, judged
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk
-from sweepkit.host.paths import current_directory, home, is_within
+from sweepkit.host.agents import places
+from sweepkit.host.paths import current_directory, is_within
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import linked_admin_dir
@@ -19,19 +19,17 @@ from sweepkit.worktrees.facts import StrayFacts
 from sweepkit.worktrees.survey import STRAY, dashboard_fields, foreign_inside
 from sweepkit.worktrees.usage import UsageProbe
 
-_PLACES = (*strays.PER_PROJECT, ".codex/worktrees", ".claude-worktrees", ".claude/worktrees")
-
 
 def find() -> dict[str, str]:
     """Folder -> the git folder that it lost."""
     found = {}
-    patterns = (os.path.join(glob.escape(os.path.realpath(f"{home()}/{place}")), "*") for place in _PLACES)
-    for folder in (path for pattern in patterns for deeper in ("", "/*") for path in glob.glob(pattern + deeper)):
+    for folder in places.all_checkouts():
+        if is_within(current_directory() or "/", folder):
+            continue
         with suppress(*EXPECTED):
-            entries = os.path.dirname(linked_admin_dir(folder) or "")
-            is_ours = os.path.realpath(folder) == folder and not is_within(current_directory() or "/", folder)
-            if is_ours and entries.endswith("/worktrees") and disk.is_absent(os.path.dirname(entries)):
-                found[folder] = os.path.dirname(entries)
+            git_dir, entries = os.path.split(os.path.dirname(linked_admin_dir(folder) or ""))
+            if entries == "worktrees" and disk.is_absent(git_dir):
+                found[folder] = git_dir
     return {folder: found[folder] for folder in disk.outermost(found)}
 
 

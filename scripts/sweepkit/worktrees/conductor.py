@@ -6,14 +6,16 @@ import os
 from contextlib import suppress
 
 from sweepkit.host import disk
+from sweepkit.host.agents.places import owner_of
+from sweepkit.host.paths import is_same
 
 
 def archive_advice(path: str) -> str:
     project, codename = os.path.split(path)
-    if not os.path.dirname(project).endswith("/conductor/workspaces"):
+    if owner_of(project) != "conductor":
         return f"Archive session {codename}"
     aliases = []
     with suppress(OSError):
         links = (entry for entry in disk.entries(project) if entry.is_symlink())
-        aliases = sorted(link.name for link in links if os.path.realpath(link.path) == path)
+        aliases = sorted(link.name for link in links if is_same(os.path.realpath(link.path), path))
     return f"Archive Conductor workspace {codename}" + (f" (alias {', '.join(aliases)})" if aliases else "")

@@ -11,12 +11,11 @@ from typing import NamedTuple, Sequence
 from sweepkit.core.state import pools_dir
 from sweepkit.errors import EXPECTED
 from sweepkit.host import disk
+from sweepkit.host.agents import places
 from sweepkit.host.git import as_lines
-from sweepkit.host.paths import home, is_within
+from sweepkit.host.paths import distinct, folded, identity, is_same, is_within, relative_to
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
-
-PER_PROJECT = ("conductor/workspaces", ".cursor/worktrees", ".superset/worktrees")
 
 
 class Stray(NamedTuple):
@@ -26,46 +25,72 @@ class Stray(NamedTuple):
 
 
 def find_strays(repo: Repo, worktrees: Sequence[Worktree]) -> list[Stray]:
+    # By identity: git may spell a worktree's path differently from the disk.
+    listed = set(filter(None, (identity(worktree.path) for worktree in worktrees)))
     strays = []
-    for container in sorted(_containers(repo, worktrees)):
+    for container in _containers(repo, worktrees):
         with suppress(*EXPECTED):  # a folder that cannot be read offers nothing
-            strays += _strays_in(container, repo, worktrees)
-    return strays
+            strays += _strays_in(container, repo, worktrees, listed)
+    # Elsewhere in the agents' folders, only a link to this repository is evidence.
+    seen = {*listed, *(identity(stray.path) for stray in strays)}
+    for folder in places.all_checkouts(listed):
+        if identity(folder) in seen or is_within(folder, pools_dir()):
+            continue
+        stray = _linked_stray(folder, repo, worktrees)
+        if stray:
+            strays.append(stray)
+    return sorted(strays)
 
 
-def _containers(repo: Repo, worktrees: Sequence[Worktree]) -> set[str]:
-    found = {os.path.dirname(worktree.path) for worktree in worktrees}
-    found.update((os.path.dirname(repo.root), _own_container(repo), os.path.join(repo.root, ".worktrees")))
-    found.update(os.path.join(home(), place, os.path.basename(repo.root)) for place in PER_PROJECT)
-    codex = os.path.join(home(), ".codex", "worktrees")
-    with suppress(OSError):
-        found.update(os.path.join(codex, name) for name in disk.names_in(codex))
-    return {folder for folder in map(os.path.realpath, found) if not is_within(folder, pools_dir())}
+def _containers(repo: Repo, worktrees: Sequence[Worktree]) -> list[str]:
+    found = [os.path.dirname(repo.root), _own_container(repo), os.path.join(repo.root, ".worktrees")]
+    found += places.project_folders(os.path.basename(repo.root))
+    found += sorted({os.path.dirname(worktree.path) for worktree in worktrees})
+    return [folder for folder in distinct(map(os.path.realpath, found)) if not is_within(folder, pools_dir())]
 
 
 def _own_container(repo: Repo) -> str:
     return os.path.join(repo.root, ".claude", "worktrees")
 
 
-def _strays_in(container: str, repo: Repo, worktrees: Sequence[Worktree]) -> list[Stray]:
-    listed = {worktree.path for worktree in worktrees}
-    folders = [
-        path for path in (os.path.join(container, name) for name in disk.names_in(container)) if disk.is_folder(path)
-    ]
-    strays, bare, others = [], [], False
-    for folder in (folder for folder in folders if folder not in listed):
-        admin_dir = _link_of(folder)
-        if admin_dir and os.path.dirname(admin_dir) == os.path.join(repo.git_dir, "worktrees"):
-            strays.append(Stray(folder, "its .git file points at this repository", _is_moved(admin_dir, worktrees)))
+def _strays_in(container: str, repo: Repo, worktrees: Sequence[Worktree], listed: set[tuple[int, int]]) -> list[Stray]:
+    strays, plain = [], []
+    holds_ours, holds_others = is_same(container, _own_container(repo)), False
+    for name in disk.names_in(container):
+        folder = os.path.join(container, name)
+        if not disk.is_folder(folder):
+            continue
+        if identity(folder) in listed:
+            holds_ours = True
+        elif stray := _linked_stray(folder, repo, worktrees):
+            holds_ours = True
+            strays.append(stray)
         elif os.path.lexists(os.path.join(folder, ".git")):
-            others = True
-        elif not os.path.basename(folder).startswith(".") and not any(is_within(path, folder) for path in listed):
-            bare.append(folder)
-    holds_ours = bool(strays) or any(path in listed for path in folders) or container == _own_container(repo)
-    if holds_ours and not others and _is_dedicated(container, repo, worktrees):
-        evidence = "it lies among this repository's worktrees"
-        strays += [Stray(folder, evidence, False) for folder in bare if not _is_tracked(folder, worktrees)]
+            holds_others = True
+        elif not name.startswith("."):
+            plain.append(folder)
+    if holds_ours and not holds_others and _is_dedicated(container, repo, worktrees):
+        for folder in plain:
+            if not _leads_to_a_checkout(folder, worktrees) and not _is_tracked(folder, worktrees):
+                strays.append(Stray(folder, "it lies among this repository's worktrees", False))
     return strays
+
+
+def _linked_stray(folder: str, repo: Repo, worktrees: Sequence[Worktree]) -> Stray | None:
+    admin_dir = _link_of(folder)
+    if not admin_dir or not is_same(os.path.dirname(admin_dir), os.path.join(repo.git_dir, "worktrees")):
+        return None
+    return Stray(folder, "its .git file points at this repository", _is_moved(admin_dir, worktrees))
+
+
+def _leads_to_a_checkout(folder: str, worktrees: Sequence[Worktree]) -> bool:
+    """As `feature` does, where the branch `feature/login` has a worktree named after it."""
+    if any(is_within(worktree.path, folder) for worktree in worktrees):
+        return True
+    agent = places.owner_of(os.path.dirname(folder))
+    if agent is None:
+        return False
+    return any(places.checkouts_below(folder, places.LAYOUTS[agent].depth - 2))
 
 
 def _link_of(folder: str) -> str | None:
@@ -77,26 +102,35 @@ def _link_of(folder: str) -> str | None:
 
 def _is_moved(admin_dir: str, worktrees: Sequence[Worktree]) -> bool:
     """Git reuses the names of its entries, so one that serves a living worktree says nothing about this folder."""
-    owner = next((worktree for worktree in worktrees if worktree.admin_dir == admin_dir), None)
-    return os.path.isdir(admin_dir) and not (owner and _link_of(owner.path) == admin_dir)
+    for worktree in worktrees:
+        if is_same(worktree.admin_dir, admin_dir) and is_same(_link_of(worktree.path) or "", admin_dir):
+            return False
+    return os.path.isdir(admin_dir)
 
 
 def _is_dedicated(container: str, repo: Repo, worktrees: Sequence[Worktree]) -> bool:
     """A folder of projects is not, even when all its checkouts happen to be ours."""
-    if is_within(repo.git_dir, container) or any(worktree.path == container for worktree in worktrees):
+    is_checkout = os.path.lexists(os.path.join(container, ".git"))
+    if is_checkout or is_within(repo.git_dir, container) or any(is_same(each.path, container) for each in worktrees):
         return False
-    parent, name = os.path.split(container)
-    if parent.endswith(tuple(f"/{place}" for place in PER_PROJECT)):
+    if places.owner_of(container):
         return True
+    parent, name = os.path.split(container)
     project = os.path.basename(repo.root)
+    if repo.ignores_case:
+        name, project = folded(name), folded(project)
     if is_within(container, repo.root) or name.startswith(project):
         return "worktrees" in name.lower() or (name == project and "worktrees" in os.path.basename(parent).lower())
     return False
 
 
 def _is_tracked(folder: str, worktrees: Sequence[Worktree]) -> bool:
-    holders = (worktree for worktree in worktrees if worktree.commit and is_within(folder, worktree.path))
-    return any(worktree.git("--literal-pathspecs", "ls-files", "-z", "--", folder) for worktree in holders)
+    for worktree in worktrees:
+        if worktree.commit and is_within(folder, worktree.path):
+            in_any_case = ":(literal,icase)" + relative_to(folder, worktree.path)
+            if worktree.git("ls-files", "-z", "--", in_any_case):
+                return True
+    return False
 
 
 def fingerprint(folder: str, besides: Sequence[str] = ()) -> str:
