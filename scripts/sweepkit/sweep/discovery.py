@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
-from contextlib import suppress
-from typing import Iterator
+import sys
+from typing import Iterable, Iterator, NamedTuple
 
-from sweepkit.errors import EXPECTED
+from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk
-from sweepkit.host.paths import home
+from sweepkit.host.paths import home, identity, is_same
 from sweepkit.host.repo import HEADS, Repo, checkout_top
 from sweepkit.host.worktree_list import linked_admin_dir, list_worktrees
 from sweepkit.notes.roles import OTHER_PEOPLES
@@ -16,31 +17,66 @@ from sweepkit.notes.roles import OTHER_PEOPLES
 _NOT_PROJECTS = {"pyvenv.cfg", "CACHEDIR.TAG"}  # files that mark a folder as made by a tool
 
 
-def repositories_under(top: str) -> dict[str, str]:
-    """Git folder -> a checkout of it, the main one where that is found. A bare one counts if it has worktrees."""
-    found: dict[str, str] = {}
-    for folder in sorted(_checkouts(top), key=lambda folder: (not os.path.isdir(f"{folder}/.git"), folder)):
-        with suppress(*EXPECTED):
-            if git_dir := _shared_git_dir(folder):
-                found.setdefault(git_dir, folder)
+class Discovered(NamedTuple):
+    checkouts: dict[str, str]  # git folder -> a checkout of it, the main one where that is found
+    unreadable: dict[str, str]  # folder -> the cause, and the way out
+
+
+def repositories_under(top: str) -> Discovered:
+    """A bare repository counts if it has worktrees."""
+    found = Discovered({}, {})
+    folders = list(_checkouts(top, found.unreadable))
+    for folder in sorted(folders, key=lambda folder: (not os.path.isdir(f"{folder}/.git"), folder)):
+        try:
+            git_dir = _shared_git_dir(folder)
+        except EXPECTED as error:
+            found.unreadable[folder] = why_unreadable(error)
+            continue
+        if git_dir:
+            found.checkouts.setdefault(git_dir, folder)
     return found
+
+
+def once_each(checkouts: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Git folder -> the first of its checkouts, however each spells that folder."""
+    first: dict[object, tuple[str, str]] = {}
+    for git_dir, checkout in checkouts:
+        first.setdefault(identity(git_dir) or git_dir, (git_dir, checkout))
+    return dict(first.values())
+
+
+def why_unreadable(error: BaseException) -> str:
+    # The privacy settings of macOS refuse with EPERM, and a file's mode with EACCES.
+    if sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EPERM:
+        return f"{explain(error)}; allow this terminal or app to read it, in System Settings > Privacy & Security"
+    return f"{explain(error)}; any repository in it was missed"
 
 
 def lasting_checkout(repo: Repo, found_at: str) -> str:
     """The main checkout, or else the one that is on a bare repository's default branch, or else ""."""
-    if linked_admin_dir(found_at) in (None, repo.git_dir) and checkout_top(found_at) == found_at:
-        return found_at
-    default = repo.head_ref()
-    checkouts = (each for each in list_worktrees(repo) if each.commit and os.path.lexists(f"{each.path}/.git"))
-    return next((each.path for each in checkouts if each.is_main or HEADS + each.branch == default), "")
+    if is_same(linked_admin_dir(found_at) or repo.git_dir, repo.git_dir):
+        top = checkout_top(found_at)
+        if top and is_same(top, found_at):
+            return top
+    default = repo.name_key(repo.head_ref())
+    for worktree in list_worktrees(repo):
+        is_lasting = worktree.is_main or repo.name_key(HEADS + worktree.branch) == default
+        if is_lasting and worktree.commit and os.path.lexists(f"{worktree.path}/.git"):
+            return worktree.path
+    return ""
 
 
-def _checkouts(top: str) -> Iterator[str]:
+def _checkouts(top: str, unreadable: dict[str, str]) -> Iterator[str]:
     pending = [top]
     while pending:
-        folder, entries = pending.pop(), []
-        with suppress(OSError):
+        folder = pending.pop()
+        try:
             entries = disk.entries(folder)
+        except (FileNotFoundError, NotADirectoryError):  # it went while we looked
+            continue
+        except OSError as error:
+            unreadable[folder] = why_unreadable(error)
+            continue
         names = {entry.name for entry in entries}
         is_git_dir = names >= {"HEAD", "objects", "refs"}
         if ".git" in names or (is_git_dir and "worktrees" in names):
@@ -51,8 +87,8 @@ def _checkouts(top: str) -> Iterator[str]:
 
 def _may_hold(entry: os.DirEntry[str]) -> bool:
     """Hidden folders hold tools' own clones."""
-    is_hidden = entry.name.startswith(".") or entry.path == os.path.join(home(), "Library")
-    return not is_hidden and entry.name.lower() not in OTHER_PEOPLES
+    is_library = entry.name == "Library" and is_same(os.path.dirname(entry.path), home())
+    return not is_library and not entry.name.startswith(".") and entry.name.lower() not in OTHER_PEOPLES
 
 
 def _shared_git_dir(folder: str) -> str:
@@ -60,6 +96,6 @@ def _shared_git_dir(folder: str) -> str:
     if disk.is_absent(os.path.join(folder, ".git")):
         return folder
     own = linked_admin_dir(folder) or os.path.realpath(os.path.join(folder, ".git"))
-    if not os.path.isdir(own) or "/.git/modules/" in own:
+    if "/.git/modules/" in own or disk.is_absent(own) or not os.path.isdir(own):
         return ""
     return os.path.realpath(os.path.join(own, disk.read_line(os.path.join(own, "commondir")) or ""))

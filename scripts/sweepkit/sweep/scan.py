@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections import defaultdict
 from functools import partial
 from typing import Callable, Dict, Mapping, NamedTuple, Sequence, Tuple
@@ -13,7 +14,7 @@ from sweepkit.core.outcome import Progress
 from sweepkit.core.plan import SAFE, VERDICTS, Fields, Item, Plan
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import forks
-from sweepkit.host.paths import current_directory
+from sweepkit.host.paths import current_directory, distinct, is_same
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.notes import scan as notes
@@ -27,7 +28,7 @@ from sweepkit.pool.scan import scan_bases, scan_slots
 from sweepkit.processes.leaks import Options as LeakOptions
 from sweepkit.processes.scan import going_with, scan_browsers, scan_leaks
 from sweepkit.sweep import links
-from sweepkit.sweep.discovery import lasting_checkout, repositories_under
+from sweepkit.sweep.discovery import lasting_checkout, once_each, repositories_under
 from sweepkit.text import some_of
 from sweepkit.worktrees import abandoned
 from sweepkit.worktrees import scan as worktrees
@@ -86,21 +87,34 @@ def weight(item: Item) -> int:
 
 def _checkouts(scope: Scope, failures: list[dict[str, str]]) -> tuple[dict[str, str], list[str]]:
     """Git folder -> a checkout; and the checkouts that the user named, which are never offered."""
-    found: dict[str, str] = {}
+    found: list[tuple[str, str]] = []
     named = []
-    for folder in scope.repos or ([] if scope.under else ["."]):
+    for folder in distinct(scope.repos) or ([] if scope.under else ["."]):
         try:
             repo, top = Repo.containing(folder), checkout_top(folder)
             named.append(top or repo.root)
-            found.setdefault(repo.git_dir, named[-1])
+            found.append((repo.git_dir, named[-1]))
         except EXPECTED as error:
             if scope.repos or "is not a git repository" not in str(error):
                 failures.append({"path": os.path.abspath(folder), "scan": "repository", "error": explain(error)})
+    unreadable: dict[str, str] = {}
     for folder in scope.under:
-        if not os.path.isdir(folder):
+        if _is_no_folder(folder):
             raise SweepkitError(f"{folder} is not a folder; pass one that holds repositories with --under")
-        found = {**repositories_under(os.path.realpath(folder)), **found}
-    return found, named
+        discovered = repositories_under(os.path.realpath(folder))
+        found += discovered.checkouts.items()
+        unreadable.update(discovered.unreadable)
+    for folder in distinct(unreadable):
+        failures.append({"path": folder, "scan": "discovery", "error": unreadable[folder]})
+    return once_each(found), named
+
+
+def _is_no_folder(path: str) -> bool:
+    """One that may not be looked at could be a folder, and the search reports it."""
+    try:
+        return not stat.S_ISDIR(os.stat(path).st_mode)
+    except OSError as error:
+        return not isinstance(error, PermissionError)
 
 
 def _scan_processes(table: ProcessTable, failures: list[dict[str, str]]) -> Plan:
@@ -114,7 +128,7 @@ def _scan_processes(table: ProcessTable, failures: list[dict[str, str]]) -> Plan
 
 def _opened(git_dir: str, checkout: str) -> Repo:
     repo = Repo.containing(checkout)
-    if repo.git_dir != git_dir:  # git climbs past a damaged repository, into any that encloses it
+    if not is_same(repo.git_dir, git_dir):  # git climbs past a damaged repository, into any that encloses it
         raise SweepkitError(f"git does not take {git_dir} for a repository")
     return repo
 

@@ -24,6 +24,7 @@ class Total(NamedTuple):
     items: int = 0
     bytes: int = 0
     memory: int = 0
+    unfinished: int = 0  # items whose measuring ran out of time, so that `bytes` is too low
 
 
 def totals(items: Sequence[Item], group: Callable[[Item], str]) -> dict[str, dict[str, Total]]:
@@ -31,6 +32,7 @@ def totals(items: Sequence[Item], group: Callable[[Item], str]) -> dict[str, dic
     found: dict[str, dict[str, Total]] = defaultdict(lambda: defaultdict(Total))
     for item in items:
         verdicts, verdict = found[group(item)], BLOCKED if item.verdict == UNKNOWN else item.verdict
-        added = (1, int(item.fields.get("bytes", 0)), int(item.fields.get("memory", 0)))
+        is_unfinished = not item.fields.get("bytes_complete", True)
+        added = (1, int(item.fields.get("bytes", 0)), int(item.fields.get("memory", 0)), int(is_unfinished))
         verdicts[verdict] = Total(*map(sum, zip(verdicts[verdict], added)))
     return found
