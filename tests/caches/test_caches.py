@@ -46,25 +46,25 @@ def link_package(home):
         {"name": "chromium-headless-shell", "revision": "1200"},
         {"name": "webkit", "revision": "2400", "revisionOverrides": {"mac14-arm64": "2251"}},
     ]
-    links = {f"{PLAYWRIGHT}/.links/a": f"{home}/app/pw", f"{PLAYWRIGHT}/.links/broken": f"{home}/deleted"}
+    links = {f"{PLAYWRIGHT}/.links/a": f"{home}/app/pw"}
     write(home, {**links, "app/pw/browsers.json": json.dumps({"browsers": listing})})
 
 
-OLD, NEWEST, REFUSED = ("safe", "superseded"), ("ask", "installed"), ("blocked", "refused")
+MAYBE_PINNED, REFUSED = ("ask", "installed"), ("blocked", "refused")
 TABLE = {
     f"{PLAYWRIGHT}/chromium-1100": ("safe", "unneeded"),
-    f"{PLAYWRIGHT}/chromium_headless_shell-1200": NEWEST,
-    f"{PLAYWRIGHT}/webkit_mac14_arm64_special-2251": NEWEST,
-    ".cache/puppeteer/chrome/linux-99.0.1": OLD,
-    ".cache/puppeteer/chrome/linux-131.0.1": NEWEST,
-    ".cache/puppeteer/chrome/mac_arm-98.0.1": NEWEST,
-    ".cache/rebrowser-puppeteer/chrome/linux-1.0": NEWEST,
-    ".cache/selenium/chromedriver/linux64/120.0": OLD,
-    ".cache/selenium/chromedriver/linux64/121.0": NEWEST,
-    f"{C}/Cypress/13.9.0": OLD,
-    f"{C}/Cypress/13.10.0": NEWEST,
-    f"{C}/ms-playwright-go/1.50.1": NEWEST,
-    ".agent-browser/browsers/chrome-140.0": NEWEST,
+    f"{PLAYWRIGHT}/chromium_headless_shell-1200": MAYBE_PINNED,
+    f"{PLAYWRIGHT}/webkit_mac14_arm64_special-2251": MAYBE_PINNED,
+    ".cache/puppeteer/chrome/linux-99.0.1": MAYBE_PINNED,
+    ".cache/puppeteer/chrome/linux-131.0.1": MAYBE_PINNED,
+    ".cache/puppeteer/chrome/mac_arm-98.0.1": MAYBE_PINNED,
+    ".cache/rebrowser-puppeteer/chrome/linux-1.0": MAYBE_PINNED,
+    ".cache/selenium/chromedriver/linux64/120.0": MAYBE_PINNED,
+    ".cache/selenium/chromedriver/linux64/121.0": MAYBE_PINNED,
+    f"{C}/Cypress/13.9.0": MAYBE_PINNED,
+    f"{C}/Cypress/13.10.0": MAYBE_PINNED,
+    f"{C}/ms-playwright-go/1.50.1": MAYBE_PINNED,
+    ".agent-browser/browsers/chrome-140.0": MAYBE_PINNED,
     **dict.fromkeys(
         f"../tmp/{name}-x"
         for name in ("playwright_firefoxdev_profile", "puppeteer_dev_chrome_profile", "agent-browser-chrome")
@@ -91,11 +91,11 @@ def test_version_by_version_and_never_a_login(machine, home):
     assert files_in(home.parent) == before
 
     ran = machine.sweepkit("chromes", "delete")
-    assert list(ran.summary)[:5] == ["mode", "freed_mb", "deleted", "skipped", "failed"] and ran.summary["deleted"] == 7
+    assert list(ran.summary)[:5] == ["mode", "freed_mb", "deleted", "skipped", "failed"] and ran.summary["deleted"] == 4
     assert [path for path in TABLE if not (home / path).exists()] == [
         path for path in TABLE if TABLE[path][0] == "safe"
     ]
-    assert len((home / ".sweepkit/cleanup.log").read_text().splitlines()) == 7
+    assert len((home / ".sweepkit/cleanup.log").read_text().splitlines()) == 4
     machine.sweepkit("chromes", "delete", "--include", "installed")
     spared = [path for path in TABLE if TABLE[path] in (REFUSED, ("ask", "browser-cache"))]
     assert [path for path in TABLE if (home / path).exists()] == spared

@@ -111,7 +111,7 @@ def test_a_second_undo_finishes_a_broken_one(project, kind, fault, strike):
 
 def cache(project, home, _):
     write(home, {".cache/puppeteer/chrome/linux-1.0/deep/chrome": "old", ".cache/puppeteer/chrome/linux-2.0/x": "new"})
-    return ["chromes"], home / ".cache/puppeteer/chrome/linux-1.0"
+    return ["chromes", "--include", "installed"], home / ".cache/puppeteer/chrome/linux-1.0"
 
 
 def output_base(project, home, _):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import defaultdict
 from typing import Iterator
 
-from sweepkit.caches.model import INSTALLED, Target, refused
+from sweepkit.caches.model import INSTALLED, UNNEEDED, Target, refused
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Finding
-from sweepkit.errors import EXPECTED, explain
+from sweepkit.errors import explain
 from sweepkit.host import disk
+from sweepkit.host.browser_pins import PLAYWRIGHT, UNREADABLE, Build, playwright_builds
+from sweepkit.host.paths import short_path
 from sweepkit.text import some_of
 
 TOOL = "playwright"
@@ -25,10 +26,11 @@ _BROWSER = re.compile(
 def targets(root: str) -> Iterator[Target]:
     names = disk.names_in(root)
     needed: dict[str, list[str]] = {}
+    missing: list[str] = []
     doubt = None
     try:
-        needed = _needed(root)
-    except (*EXPECTED, ValueError, LookupError, TypeError, AttributeError) as error:
+        needed, missing = _read_links(root)
+    except UNREADABLE as error:
         doubt = Finding(BLOCKED, "unreadable", f"it is not known which browsers are needed ({explain(error)})")
     if "__dirlock" in names:
         doubt = Finding(BLOCKED, "in-use", "Playwright is installing, or left __dirlock behind")
@@ -37,12 +39,19 @@ def targets(root: str) -> Iterator[Target]:
         if name == "daemon" or name.startswith("mcp-"):
             yield refused(path, TOOL, HOLDS_LOGINS)
         elif browser := _BROWSER.fullmatch(name):
-            finding = Finding(SAFE, "unneeded", "no installed Playwright needs it")
-            if packages:
-                finding = Finding(ASK, INSTALLED, f"{some_of(packages, 2)} needs it")
+            finding = doubt or _finding(packages, missing)
             wanted = re.sub(r"_(?:mac|ubuntu|debian|win)[\w.]*_special$", "", browser[1]).replace("_", "-")
             users = tuple(re.escape(package + "/") for package in packages)
-            yield Target(path, TOOL, doubt or finding, f"npx playwright install {wanted}", users)
+            yield Target(path, TOOL, finding, f"npx playwright install {wanted}", users, build=Build(PLAYWRIGHT, name))
+
+
+def _finding(packages: list[str], missing: list[str]) -> Finding:
+    if packages:
+        return Finding(ASK, INSTALLED, f"{some_of(packages, 2)} needs it")
+    if missing:
+        places = some_of([short_path(package) for package in missing], 2)
+        return Finding(ASK, INSTALLED, f"a Playwright that was moved or deleted may need it (it was at {places})")
+    return Finding(SAFE, UNNEEDED, "no installed Playwright needs it")
 
 
 def made(root: str, path: str) -> bool:
@@ -51,16 +60,18 @@ def made(root: str, path: str) -> bool:
     return is_installed or os.path.isdir(os.path.join(root, ".links"))
 
 
-def _needed(root: str) -> dict[str, list[str]]:
-    """Folder name -> packages. The override of any platform counts, so that this one's need not be worked out."""
+def _read_links(root: str) -> tuple[dict[str, list[str]], list[str]]:
+    """Folder name -> the packages that need it; and the packages that are no longer where their link says."""
     needed = defaultdict(list)
+    missing = []
     for link in disk.names_in(os.path.join(root, ".links")):
-        package = os.fsdecode(disk.read_bytes(os.path.join(root, ".links", link), 10_000) or b"").strip()
-        listing = None if link.startswith(".") else disk.read_bytes(os.path.join(package, "browsers.json"), 1_000_000)
-        for browser in json.loads(listing)["browsers"] if listing is not None else []:
-            prefixes = {browser["name"]: browser["revision"]}
-            for platform, revision in browser.get("revisionOverrides", {}).items():
-                prefixes[f"{browser['name']}_{platform}_special"] = revision
-            for prefix, revision in prefixes.items():
-                needed[f"{prefix.replace('-', '_')}-{revision}"].append(package)
-    return needed
+        if link.startswith("."):
+            continue
+        path = os.path.join(root, ".links", link)
+        package = os.fsdecode(disk.read_bytes(path, 10_000) or b"").strip()
+        builds = playwright_builds(package) if package else None
+        if builds is None:
+            missing.append(package or path)
+        for build in builds or []:
+            needed[build].append(package)
+    return needed, missing

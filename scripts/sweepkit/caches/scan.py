@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Sequence
 
 from sweepkit.caches.judge import Judge
-from sweepkit.caches.model import INSTALLED
+from sweepkit.caches.model import INSTALLED, pinned
 from sweepkit.caches.targets import find_targets
 from sweepkit.core.plan import Fields, Plan
 from sweepkit.host import disk, sizes
+from sweepkit.host.browser_pins import projects_by_build
 from sweepkit.host.paths import home, is_within
 from sweepkit.host.processes.table import ProcessTable
 
@@ -17,7 +18,14 @@ _SIZING_SECONDS = 3.0
 
 def scan_caches(table: ProcessTable, include: Sequence[str], checkouts: Sequence[str] = ()) -> Plan:
     judge = Judge(table, INSTALLED in include)
-    items = [judge.item(target) for target in find_targets()]
+    targets = find_targets()
+    pins = projects_by_build(checkouts) if any(target.build for target in targets) else {}
+    items = []
+    for target in targets:
+        projects = pins.get(target.build, []) if target.build else []
+        item = judge.item(pinned(target, projects))
+        item.fields["pinned_by"] = projects
+        items.append(item)
     paths = [item.fields["path"] for item in items]
     measured = sizes.measure(
         [path for path in paths if disk.is_folder(path) and not is_within(home(), path)], _SIZING_SECONDS

@@ -5,13 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections import defaultdict
 from typing import Iterator
 
 from sweepkit.caches import playwright
 from sweepkit.caches.model import INSTALLED, Target, refused
 from sweepkit.core.plan import ASK, SAFE, Finding
 from sweepkit.host import folders
+from sweepkit.host.browser_pins import CYPRESS, PUPPETEER, Build
 from sweepkit.host.paths import home, is_within
 
 THROWAWAY = "throwaway"
@@ -27,7 +27,7 @@ APPS = {
 }
 _CHROMIUM = "org.chromium.Chromium"
 _CLONE = ".code_sign_clone"
-_VERSION = re.compile(r"((?:[\w-]*[-_])?)(\d+(?:\.\d+)*)(?:[ab]\d+|esr)?")
+_VERSION = re.compile(r"(?:[\w-]*[-_])?\d+(?:\.\d+)*(?:[ab]\d+|esr)?")
 _LIVE_PLAYWRIGHT = r"playwright_\w+dev_profile-|-(?:remote-debugging|juggler|inspector)-pipe| run-driver|cliDaemon\.js"
 _THROWAWAYS = {
     "playwright_*dev_profile-*": "playwright",
@@ -97,16 +97,19 @@ def _playwright(cache: str) -> Iterator[Target]:
 
 
 def _versions(root: str, tool: str, depth: int, reinstall: str) -> Iterator[Target]:
-    series = defaultdict(list)
+    """Each release of these tools pins a build of its own, so a newer one here says nothing about an older one."""
+    finding = Finding(ASK, INSTALLED, "a project may be pinned to this version")
     for path in _matching(root, "/".join("*" * depth)):
-        if os.path.isdir(path) and (name := _VERSION.fullmatch(os.path.basename(path))):
-            series[os.path.dirname(path), name[1]].append((tuple(map(int, name[2].split("."))), path))
-    for versions in series.values():
-        # An install that failed can leave an empty folder, which replaces nothing.
-        newest, newest_path = max([each for each in versions if _matching(each[1], "*")] or versions)
-        older = Finding(SAFE, "superseded", f"{os.path.basename(newest_path)} is newer")
-        current = Finding(ASK, INSTALLED, "it is the newest version here")
-        yield from (Target(path, tool, older if version < newest else current, reinstall) for version, path in versions)
+        name = os.path.basename(path)
+        if os.path.isdir(path) and _VERSION.fullmatch(name):
+            yield Target(path, tool, finding, reinstall, build=_build_in(name, tool))
+
+
+def _build_in(folder_name: str, tool: str) -> Build | None:
+    if tool in ("puppeteer", "rebrowser"):
+        _platform, _, version = folder_name.partition("-")
+        return Build(PUPPETEER, version)
+    return Build(CYPRESS, folder_name) if tool == "cypress" else None
 
 
 def _clone(path: str) -> Target:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Callable, Mapping
 
-from sweepkit.caches.model import REFUSED
+from sweepkit.caches.model import INSTALLED, REFUSED
 from sweepkit.caches.scan import scan_caches
 from sweepkit.cli import acting, outcomes
 from sweepkit.cli.invocation import Invocation
@@ -19,7 +19,7 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host.paths import short_path
 from sweepkit.host.processes.table import read_table
 from sweepkit.processes.scan import scan_browsers
-from sweepkit.text import human_age, human_size
+from sweepkit.text import counted, human_age, human_size
 
 _NOTHING_DONE = Applied("", [], [], [], {})
 # A row's label, and the title and colour of its section.
@@ -40,20 +40,30 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
         table = read_table()
         plan = scan_caches(table, args.include) if is_disk else scan_browsers(table)
     report = _disk_report if is_disk else _process_report
+    way_out = _way_to_take_downloads(invocation, plan) if is_disk else []
     if args.verb != "delete" and not args.do_it:
-        ending = next_step(invocation, plan, args.out)
+        ending = way_out + next_step(invocation, plan, args.out)
         deliver(plan, args, lambda: _closed(report(plan, args.verb, _NOTHING_DONE), ending))
         return 0
     if table.blind:
         raise SweepkitError(f"the process table cannot be read ({table.blind}), so nothing was changed")
     save(plan, args)
     applied = acting.carry_out_safe(plan)
-    done = report(plan, args.verb, applied)
+    done = _closed(report(plan, args.verb, applied), way_out)
     if args.json:
         outcomes.print_json(plan.tool, done.summary, applied.outcomes, notices=applied.notices)
     else:
         print_report(done._replace(notices=applied.notices, sections=[*done.sections, *acting.sections(applied)]))
     return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
+
+
+def _way_to_take_downloads(invocation: Invocation, plan: Plan) -> list[str]:
+    downloads = [item for item in plan.items if item.verdict == ASK and item.reasons[0].code == INSTALLED]
+    if not downloads:
+        return []
+    command = invocation.command("chromes", "delete", "--include", "installed")
+    amount = f"{counted(len(downloads), 'download', 'downloads')} that a project may need ({size_of(downloads)})"
+    return [f"To delete the {amount} as well: {command}"]
 
 
 def _closed(report: Report, ending: list[str]) -> Report:
