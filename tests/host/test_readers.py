@@ -3,7 +3,6 @@ import subprocess
 
 import pytest
 
-from sweepkit.host.forge.client import project_at
 from sweepkit.host.port_registry import read_held_ports
 from sweepkit.text import redact, shell_command
 
@@ -28,21 +27,6 @@ def test_the_port_registry_as_editors_save_it(home, monkeypatch, encoding, endin
     (home / "ports.md").write_bytes(REGISTRY.replace("\n", ending).encode(encoding))
     monkeypatch.setenv("PORT_REGISTRY_FILE", str(home / "ports.md"))
     assert read_held_ports() == [(3000, "caf\u00e9", "/work space/a")]
-
-
-@pytest.mark.parametrize(
-    ("url", "expected"),
-    [
-        ("https://user:token@github.com/acme/app.git", ("gh", "github.com", "acme/app")),
-        ("git@github.com-work:acme/app", ("gh", "github.com", "acme/app")),
-        ("ssh://git@ssh.github.com:443/acme/app.git/", ("gh", "github.com", "acme/app")),
-        ("https://gitlab.example.com/a/b/app.git", ("glab", "gitlab.example.com", "a/b/app")),
-        ("https://example.com/acme/app.git", None),
-        ("/srv/github.com/acme/app.git", None),
-    ],
-)
-def test_forges_from_remote_urls(url, expected):
-    assert project_at(url) == expected
 
 
 def test_secrets_in_urls_are_redacted():

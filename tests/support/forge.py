@@ -6,7 +6,26 @@ import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler
 
-_FIELD = re.compile(r'(b\d+): pullRequests\(headRefName: ("(?:[^"\\]|\\.)*"), first: (\d+)(?:, after: "(\d+)")?')
+from support.tools import need, shim
+from sweepkit.host import ssh
+
+_FIELD = re.compile(
+    r'(b\d+): pullRequests\((\w+RefName): ("(?:[^"\\]|\\.)*"), (?:states: OPEN, )?first: (\d+)(?:, after: "(\d+)")?'
+)
+
+
+def point_at(project, url):
+    """The remote has a forge's address, which git rewrites to the local origin."""
+    project.git("remote", "set-url", "origin", url)
+    project.git("config", f"url.{project.origin}.insteadOf", url)
+
+
+def ssh_config(monkeypatch, home, text=""):
+    """ssh finds its config through the password file, whatever HOME says. This one also never connects."""
+    need("ssh")
+    (home / "ssh_config").write_text(text)
+    shim(monkeypatch, "ssh", f'[ "$1" = -G ] || exit 255; exec "$REAL" -F "{home}/ssh_config" "$@"')
+    ssh.real_host.cache_clear()
 
 
 class GitHub(socketserver.ThreadingUnixStreamServer):
@@ -16,16 +35,18 @@ class GitHub(socketserver.ThreadingUnixStreamServer):
         self.reply = lambda data: (200, json.dumps({"data": data}))
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
-    def add(self, branch, state, head, merge_commit=None, owner="acme"):
-        node = {"number": len(self.pulls) + 1, "state": state, "headRefOid": head, "baseRefName": "main"}
+    def add(self, branch, state, head, merge_commit=None, owner="acme", base="main"):
+        node = {"number": len(self.pulls) + 1, "state": state, "headRefOid": head, "headRefName": branch}
+        node["baseRefName"] = base
         node.update(mergeCommit=merge_commit and {"oid": merge_commit}, headRepositoryOwner=owner and {"login": owner})
-        self.pulls.insert(0, (branch, node))
+        self.pulls.insert(0, node)
 
     def answer(self, query):
+        """It ignores `states`, so the caller has to look at each state itself."""
         self.queries.append(query)
         fields = {}
-        for alias, name, size, after in _FIELD.findall(query):
-            nodes = [node for branch, node in self.pulls if branch == json.loads(name)]
+        for alias, side, name, size, after in _FIELD.findall(query):
+            nodes = [node for node in self.pulls if node[side] == json.loads(name)]
             start = int(after or 0)
             end = start + int(size)
             fields[alias] = {

@@ -4,15 +4,11 @@ import shutil
 
 import pytest
 
-from support.forge import GitHub
-from support.project import edited, write
+from support.forge import GitHub, point_at, ssh_config
+from support.project import edited, git, write
 from support.tools import need, shim
 
-
-def point_at(project, url):
-    """The remote has a forge's address, which git rewrites to the local origin."""
-    project.git("remote", "set-url", "origin", url)
-    project.git("config", f"url.{project.origin}.insteadOf", url)
+REMOTE = "remote-branch"
 
 
 @pytest.fixture
@@ -118,6 +114,7 @@ def test_without_the_forge_the_offline_proofs_stand(project, github, monkeypatch
 
 
 def test_gitlab(project, monkeypatch, home):
+    ssh_config(monkeypatch, home)
     point_at(project, "git@gitlab.example.com:group/sub/app.git")
     tip, landing = land_with_changes(project, "merged")
     requests = [
@@ -138,3 +135,83 @@ def test_gitlab(project, monkeypatch, home):
         '--hostname gitlab.example.com -f query=query { project(fullPath: "group/sub/app")'
         in (home / "asked").read_text()
     )
+
+
+def approve_remote(plan, name, **options):
+    return plan.apply("--also", plan.find(name, REMOTE)["id"], **options)
+
+
+def reason_on_remote(plan, name):
+    return plan.find(name, REMOTE)["reasons"][0]["text"]
+
+
+def test_the_base_of_an_open_pull_request_is_blocked_and_shown(project, github):
+    for name in ("lower", "free"):
+        project.landed_branch(name, push=True)
+    github.add("upper", "OPEN", "f" * 40, owner="a-fork", base="lower")
+    for _ in range(25):
+        github.add("older", "CLOSED", "f" * 40, base="lower")
+    github.add("done", "MERGED", "f" * 40, base="free")
+    plan = project.scan()
+    assert plan.verdict("lower", REMOTE) == ("blocked", "base-of-open-pr")
+    assert "base of open pull request #1;" in plan.report.out
+    assert plan.verdict("lower")[0] == "safe"
+    assert reason_on_remote(plan, "free") == "deleting it from origin is a write that others see"
+    approve_remote(plan, "free")
+    assert git(project.origin, "branch", "--list", "lower", "free") == "  lower"
+
+
+def test_a_request_stacked_on_it_since_the_scan_stops_the_apply(project, github):
+    project.landed_branch("lower", push=True)
+    plan = project.scan()
+    github.add("upper", "OPEN", "f" * 40, base="lower")
+    assert "base of open pull request #1" in approve_remote(plan, "lower", expect=1).out
+    assert git(project.origin, "branch", "--list", "lower") == "  lower"
+
+
+def test_an_approval_given_on_the_forges_word_needs_the_forge_again(project, github):
+    project.landed_branch("lower", push=True)
+    plan = project.scan()
+    github.reply = lambda _: (502, "<html>Bad gateway</html>")
+    assert "cannot be checked again" in approve_remote(plan, "lower", expect=1).out
+    assert git(project.origin, "branch", "--list", "lower") == "  lower"
+
+
+@pytest.mark.parametrize("cause", ["offline", "logged out", "502", "left out", "no known forge"])
+def test_without_a_forge_the_ask_says_that_bases_were_not_checked(project, github, monkeypatch, cause):
+    project.landed_branch("lower", push=True)
+    if cause == "logged out":
+        monkeypatch.delenv("GH_TOKEN")
+    elif cause == "502":
+        github.reply = lambda _: (502, "<html>Bad gateway</html>")
+    elif cause == "left out":
+        github.reply = lambda _: (200, json.dumps({"data": {"repository": {"b0": None}}}))
+    elif cause == "no known forge":
+        point_at(project, "https://code.invalid/acme/app.git")
+    plan = project.scan(*(["--offline"] if cause == "offline" else []))
+    assert plan.verdict("lower", REMOTE) == ("ask", "shared-remote")
+    assert cause in reason_on_remote(plan, "lower").partition("was not checked")[2]
+    assert approve_remote(plan, "lower").summary["done"] == 2
+
+
+def test_the_target_of_an_open_merge_request_is_blocked(project, monkeypatch, home):
+    point_at(project, "https://gitlab.example.com/group/app.git")
+    for name in ("lower", "free"):
+        project.landed_branch(name, push=True)
+    stacked = [
+        {"iid": "8", "sourceBranch": "upper", "targetBranch": "lower", "state": "opened"},
+        {"iid": "9", "sourceBranch": "done", "targetBranch": "free", "state": "merged"},
+    ]
+    for name, nodes in (("into", stacked), ("from", [])):
+        write(home, {name: json.dumps({"data": {"project": {"mergeRequests": {"nodes": nodes}}}})})
+    shim(monkeypatch, "glab", f'case "$*" in *targetBranches:*) cat {home}/into;; *) cat {home}/from;; esac')
+    plan = project.scan()
+    assert "base of open pull request !8" in reason_on_remote(plan, "lower")
+    assert plan.verdict("free", REMOTE) == ("ask", "shared-remote")
+
+
+def test_a_landing_that_only_the_forge_proves_can_be_reverted_too(project, github):
+    tip, landing = land_with_changes(project, "fix")
+    github.add("fix", "MERGED", tip, landing)
+    project.git("revert", "--no-edit", landing)
+    assert f"{project.publish()[:10]} later reverted" in project.scan().text("fix")

@@ -38,7 +38,9 @@ def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
 
     removable, branch_only = having(SAFE, WORKTREE), having(SAFE, BRANCH)
     live = [item for item in having(BLOCKED, BRANCH) if item.reasons[0].code in (NOT_LANDED, "open-pr", "closed-pr")]
-    blocked = having(BLOCKED, WORKTREE, STRAY) + [item for item in having(BLOCKED, BRANCH) if item not in live]
+    blocked = having(BLOCKED, WORKTREE, STRAY, REMOTE_BRANCH) + [
+        item for item in having(BLOCKED, BRANCH) if item not in live
+    ]
     groups = (
         ("Removable: landed, clean and idle", GREEN, removable),
         ("Branch-only: landed, with no worktree", GREEN, branch_only),

@@ -91,13 +91,12 @@ class History:
         """The clone must hold them."""
         return (set(content.split(b"\n")) for content in read_blobs(self._git, blobs, at_once=90))
 
-    def messages(self, commits: Collection[str]) -> dict[str, list[str]]:
-        """As lines."""
-        listing = (
-            self._git("log", "--no-walk", "-z", "--format=%H%n%B", "--stdin", stdin=as_lines(commits))
-            if commits
-            else ""
-        )
+    def messages(self, commits: Collection[str], holding: Sequence[str] = ()) -> dict[str, list[str]]:
+        """As lines. With `holding`, only those that hold one of its words, in any case."""
+        if not commits:
+            return {}
+        search = ["--regexp-ignore-case", "--fixed-strings", *(f"--grep={word}" for word in holding)]
+        listing = self._git("log", "--no-walk", "-z", "--format=%H%n%B", *search, "--stdin", stdin=as_lines(commits))
         return {commit: lines for commit, *lines in (record.split("\n") for record in rows(listing, "\0"))}
 
     def merged_trees(self, pairs: Sequence[Pair], follow_renames: bool = True) -> list[str | None]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Mapping, Sequence
 
-from sweepkit.host.git import GitError, rows
+from sweepkit.host.git import GitError, rows, version
 from sweepkit.host.repo import HEADS, REMOTES, Config, Repo
 from sweepkit.text import redact
 
+_SPARES_FETCH_HEAD = (2, 29)
+
 
 def tracking_refspecs(config: Config, remote: str) -> list[str]:
-    """The configured refspecs that write only remote-tracking refs. Pruning by a mirror's would delete branches."""
+    """The configured refspecs that write only remote-tracking refs. A mirror's would overwrite branches."""
     configured = config.all(f"remote.{remote}.fetch")
     tracking = [spec for spec in configured if spec.partition(":")[2].startswith(REMOTES)]
     return tracking + [spec for spec in configured if spec.startswith("^")] if tracking else []
@@ -18,7 +20,9 @@ def tracking_refspecs(config: Config, remote: str) -> list[str]:
 
 def fetch(repo: Repo, remote: str, refspecs: Sequence[str]) -> None:
     keep_tags = ("-c", "fetch.pruneTags=false", "-c", f"remote.{remote}.pruneTags=false")
-    options = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--refmap=")
+    options = ["--quiet", "--no-prune", "--no-tags", "--no-recurse-submodules", "--refmap="]
+    if version() >= _SPARES_FETCH_HEAD:
+        options.append("--no-write-fetch-head")  # a `git pull` that is under way merges what that file names
     repo.git(*keep_tags, "fetch", *options, "--", remote, *refspecs, network=True)
 
 
@@ -36,6 +40,11 @@ def branches(repo: Repo, remote: str) -> dict[str, str]:
     if len(places) != 1:
         raise GitError(f"{remote} pushes to several URLs, so a deletion there could not be undone")
     place = remote if places[0] == url(repo, remote) else places[0]
+    return fetchable_branches(repo, place)
+
+
+def fetchable_branches(repo: Repo, place: str) -> dict[str, str]:
+    """What a remote or a URL holds right now, as branch name -> commit."""
     listing = rows(repo.git("ls-remote", "--heads", "--", place, network=True))
     return {ref[len(HEADS) :]: commit for commit, ref in (row.split("\t") for row in listing)}
 

@@ -63,6 +63,7 @@ class RemoteBranchHandler(Handler):
     def __init__(self, revisit: Revisit) -> None:
         self._revisit = revisit
         self._live: dict[tuple[str, str], dict[str, str]] = {}
+        self._names: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def label(self, item: Item) -> str:
         return f"{_place(item)[1]}/{item.fields.text('branch')}"
@@ -72,13 +73,16 @@ class RemoteBranchHandler(Handler):
         by_remote = defaultdict(list)
         for item in items:
             by_remote[_place(item)].append(item)
+            self._names[_place(item)].append(item.fields.text("branch"))
         return list(by_remote.values())
 
     def observe(self, shown: Item) -> Item | None:
         survey, remote_name, name = self._revisit.survey(shown), _place(shown)[1], shown.fields.text("branch")
         if remote_name not in survey.config.remotes:
             raise SweepkitError(f"there is no remote named {remote_name}")
+        evidence = self._revisit.evidence_for(shown)
         if _place(shown) not in self._live:  # one read serves the batch: the push itself checks each commit again
+            evidence.gather_dependents(remote_name, self._names[_place(shown)])
             self._live[_place(shown)] = remote.branches(survey.repo, remote_name)
         commit = self._live[_place(shown)].get(name)
         if commit is None:
@@ -87,6 +91,11 @@ class RemoteBranchHandler(Handler):
             return blocked(shown, "moved", f"it has moved on {remote_name} since the last fetch")
         if why := survey.why_kept(branch=name) or _why_local_stays(survey, name):
             return blocked(shown, "kept", f"it is {why}")
+        dependents = evidence.dependents(remote_name, name)
+        if dependents.unchecked and not dependents.labels and shown.fields.get("base_checked"):
+            # The user approved it on the forge's word, so going without that takes a new approval.
+            text = f"pull requests into it cannot be checked again ({dependents.unchecked}); retry, or scan again"
+            return blocked(shown, "unreadable", text)
         is_own = bool(survey.repo.authored_by_user([commit], survey.config))
         return survey.remote_branch_item(remote_name, name, commit, is_own)
 

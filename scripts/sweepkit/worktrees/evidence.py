@@ -3,33 +3,38 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Iterable, Sequence
+from typing import Collection, Iterable, Sequence
 
 from sweepkit.errors import SweepkitError, is_disk_full
-from sweepkit.host.forge.client import read_pull_requests
-from sweepkit.host.forge.model import Project, PullRequest
+from sweepkit.host.forge.client import Forges
+from sweepkit.host.forge.model import Dependents, PullRequest
 from sweepkit.host.git import GitError
-from sweepkit.host.repo import COMMIT_ID, Repo
+from sweepkit.host.repo import COMMIT_ID, REMOTES, Repo
 from sweepkit.worktrees.facts import TipFacts
 from sweepkit.worktrees.landing.proof import PULL_MERGED, Proof, Target
 from sweepkit.worktrees.landing.prove import prove
 
 
 class Evidence:
-    def __init__(self, repo: Repo, targets: Sequence[Target], projects: Sequence[Project]) -> None:
+    def __init__(
+        self, repo: Repo, targets: Sequence[Target], forges: Forges | None, deleted: Collection[str] = ()
+    ) -> None:
+        """Offline there are no `forges`. `deleted` has the remote-tracking refs whose branches are gone."""
         self.targets = targets
         self.notices: list[str] = []
         self._repo = repo
-        self._projects = projects
-        self._owners = {project.owner.lower() for project in projects}
+        self._forges = forges
+        self._deleted = deleted
+        self._owners = forges.owners if forges else set()
         self._proofs: dict[str, Proof | None] = {}
         self._problems: dict[str, str] = {}
         self._pulls: dict[str, list[PullRequest]] = {}
+        self._dependents: dict[str, dict[str, Dependents]] = defaultdict(dict)  # by branch, then by remote
 
     def gather(self, commits: Iterable[str], branches: Iterable[str]) -> None:
         self._prove(sorted(set(commits) - self._proofs.keys() - {""}))
-        if self._projects and (names := sorted(set(branches) - self._pulls.keys() - {""})):
-            pulls, problems = read_pull_requests(self._projects, names)
+        if self._forges and (names := sorted(set(branches) - self._pulls.keys() - {""})):
+            pulls, problems = self._forges.pull_requests_from(names)
             by_branch = defaultdict(list)
             for pull in pulls:
                 by_branch[pull.branch].append(pull)
@@ -38,6 +43,32 @@ class Evidence:
                 self.notices.append(
                     f"{'; '.join(problems)}. Offline proofs stand, but open pull requests may be missed"
                 )
+            self._prove_merge_commits(pulls)
+
+    def _prove_merge_commits(self, pulls: Sequence[PullRequest]) -> None:
+        """Where only the forge can show a landing, the proof of its merge commit tells of a revert."""
+        commits = set()
+        for pull in pulls:
+            proof = self._proofs.get(pull.head)
+            if pull.state == "merged" and not (proof and proof.is_firm):
+                commits.add(pull.merge_commit)
+        if commits:
+            self._prove(sorted(self._repo.existing(commits) - self._proofs.keys()))
+
+    def gather_dependents(self, remote: str, branches: Sequence[str]) -> None:
+        """Asks afresh each time, since a pull request can be opened at any moment."""
+        if self._forges:
+            found = self._forges.dependents(remote, branches)
+        else:
+            found = dict.fromkeys(branches, Dependents(unchecked="the scan was offline"))
+        for branch, dependents in found.items():
+            self._dependents[branch][remote] = dependents
+
+    def dependents(self, remote: str, branch: str) -> Dependents:
+        return self._dependents[branch][remote]
+
+    def is_deleted(self, remote: str, branch: str) -> bool:
+        return f"{REMOTES}{remote}/{branch}" in self._deleted
 
     def _prove(self, tips: Sequence[str]) -> None:
         try:
@@ -67,12 +98,17 @@ class Evidence:
         if commit and not (proof and proof.is_firm):
             proof = next(filter(None, (self._forge_proof(commit, pull) for pull in named)), proof)
         names = " or ".join(target.name for target in self.targets)
-        return TipFacts(commit, proof, True, ours, names, self._problems.get(commit, ""))
+        return TipFacts(
+            commit, proof, True, ours, names, self._problems.get(commit, ""), self._dependents.get(branch, {})
+        )
 
     def _forge_proof(self, commit: str, pull: PullRequest) -> Proof | None:
         if pull.state != "merged" or not all(map(COMMIT_ID.fullmatch, (pull.head, pull.merge_commit))):
             return None
         if not self._repo.is_ancestor(commit, pull.head):
             return None
-        reached = (target for target in self.targets if self._repo.is_ancestor(pull.merge_commit, target.commit))
-        return next((Proof(PULL_MERGED, target.name, pull.merge_commit) for target in reached), None)
+        of_merge = self._proofs.get(pull.merge_commit)
+        for target in self.targets:
+            if self._repo.is_ancestor(pull.merge_commit, target.commit):
+                return Proof(PULL_MERGED, target.name, pull.merge_commit, revert=of_merge.revert if of_merge else None)
+        return None

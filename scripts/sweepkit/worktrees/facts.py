@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.host.checkout import Contents
-from sweepkit.host.forge.model import PullRequest
+from sweepkit.host.forge.model import Dependents, PullRequest
 from sweepkit.host.ignored import Ignored
 from sweepkit.host.port_registry import HeldPort
 from sweepkit.host.processes.table import ProcessTable
@@ -26,6 +26,7 @@ class TipFacts(NamedTuple):
     pulls: Sequence[PullRequest]  # ours, under the branch's name
     targets: str  # their names, for a message
     problem: str = ""  # why the history could not be read
+    dependents: Mapping[str, Dependents] = {}  # by remote, for those that were asked
 
 
 class Usage(NamedTuple):

@@ -8,12 +8,14 @@ from typing import Sequence
 from sweepkit.core.occupancy import occupancy
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, Finding
 from sweepkit.core.unsaved import unsaved_work
+from sweepkit.host.forge.model import Dependents
 from sweepkit.text import shell_command, some_of
 from sweepkit.worktrees.facts import FOREIGN, MISSING, UNLINKED, StrayFacts, TipFacts, Usage, WorktreeFacts
 from sweepkit.worktrees.landing import proof as proofs
 
 NOT_LANDED = "not-landed"
 POOL_SLOT = "pool-slot"
+BASE_OF_OPEN_PR = "base-of-open-pr"
 
 _PROOFS = {
     proofs.MERGED: "merged into {target}",
@@ -38,7 +40,7 @@ def judge_tip(tip: TipFacts) -> list[Finding]:
     if labels["open"]:
         return [Finding(BLOCKED, "open-pr", f"pull request {labels['open']} is open; merge or close it")]
     proof = tip.proof
-    text = _PROOFS[proof.code].format(target=proof.target, commit=proof.commit[:10]) if proof else ""
+    text = _describe(proof) if proof else ""
     if proof and proof.is_firm:
         fresh = Finding(ASK, "never-started", "it has no commit of its own; an agent may be about to start on it")
         return [Finding(SAFE, proof.code, text)] if tip.started else [fresh]
@@ -48,6 +50,14 @@ def judge_tip(tip: TipFacts) -> list[Finding]:
         return [Finding(ASK, proof.code, text)]
     since = f", though pull request {labels['merged']} was merged" if labels["merged"] else ""
     return [Finding(BLOCKED, NOT_LANDED, f"it has work that is not on {tip.targets}{since}")]
+
+
+def _describe(proof: proofs.Proof) -> str:
+    text = _PROOFS[proof.code].format(target=proof.target, commit=proof.commit[:10])
+    if proof.revert is None:
+        return text
+    extent = "it" if proof.revert.is_whole else "some or all of it"
+    return f"{text}, but {proof.revert.commit[:10]} later reverted {extent}"
 
 
 def judge_branch(tip: TipFacts, needed_by: Sequence[str]) -> list[Finding]:
@@ -60,7 +70,14 @@ def judge_remote_branch(tip: TipFacts, remote: str, is_own: bool) -> list[Findin
         findings.append(Finding(BLOCKED, "not-yours", "someone else wrote its last commit"))
     if not (tip.proof and tip.proof.is_firm):
         findings.append(Finding(BLOCKED, NOT_LANDED, f"its tip on {remote} is not proved to have landed"))
-    return [*findings, Finding(ASK, "shared-remote", f"deleting it from {remote} is a write that others see")]
+    dependents = tip.dependents.get(remote, Dependents(unchecked="no forge was asked"))
+    if dependents.labels:
+        text = f"it is the base of open pull request {some_of(dependents.labels)}; merge, close or retarget that first"
+        return [*findings, Finding(BLOCKED, BASE_OF_OPEN_PR, text)]
+    text = f"deleting it from {remote} is a write that others see"
+    if dependents.unchecked:
+        text += f"; whether it is the base of an open pull request was not checked ({dependents.unchecked})"
+    return [*findings, Finding(ASK, "shared-remote", text)]
 
 
 def judge_worktree(facts: WorktreeFacts) -> list[Finding]:

@@ -34,7 +34,7 @@ class Revisit:
             self._repos[root] = repo
         return self._repos[root]
 
-    def _evidence_for(self, item: Item) -> Evidence:
+    def evidence_for(self, item: Item) -> Evidence:
         repo = self.repo(item)
         if repo.root not in self._evidence:
             self._evidence[repo.root] = open_evidence(repo, self._options.offline, fetch=False)
@@ -47,10 +47,10 @@ class Revisit:
         for group in by_repo.values():
             with suppress(*EXPECTED):  # each item meets the same error again, and reports it
                 commits = self.repo(group[0]).existing(item.fields.text("commit") for item in group)
-                self._evidence_for(group[0]).gather(commits, [item.fields.text("branch") for item in group])
+                self.evidence_for(group[0]).gather(commits, [item.fields.text("branch") for item in group])
 
     def survey(self, item: Item) -> Survey:
-        return Survey(self.repo(item), self._options, self._evidence_for(item), self.usage(), thorough=True)
+        return Survey(self.repo(item), self._options, self.evidence_for(item), self.usage(), thorough=True)
 
     def usage(self) -> UsageProbe:
         return UsageProbe(ending=self._ending)

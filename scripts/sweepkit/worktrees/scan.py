@@ -10,7 +10,7 @@ from sweepkit.core.outcome import Progress
 from sweepkit.core.plan import ASK, SAFE, Fields, Item, Plan
 from sweepkit.errors import EXPECTED
 from sweepkit.host import git, sizes
-from sweepkit.host.forge.client import projects_of
+from sweepkit.host.forge.client import Forges
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.programs import in_parallel
@@ -18,6 +18,7 @@ from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
 from sweepkit.worktrees import strays, targets
 from sweepkit.worktrees.evidence import Evidence
+from sweepkit.worktrees.fetching import Fetched, fetch_all
 from sweepkit.worktrees.options import Options
 from sweepkit.worktrees.survey import Survey
 from sweepkit.worktrees.usage import UsageProbe
@@ -28,14 +29,18 @@ _SIZING_SECONDS = 1.0
 
 def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
     config = repo.config()
-    failed = targets.refresh(repo, config) if fetch and not offline else {}
-    reachable = [] if offline else [name for name in config.remotes if name not in failed]
+    fetched = fetch_all(repo, config) if fetch and not offline else Fetched({}, set(), [])
+    reachable = [] if offline else [name for name in config.remotes if name not in fetched.failed]
     found, notices = targets.find_targets(repo, config, reachable)
-    evidence = Evidence(repo, found, [] if offline else projects_of(repo, config))
-    evidence.notices += [
-        f"{name} could not be fetched ({why}); going by the last fetch" for name, why in failed.items()
-    ]
-    evidence.notices += notices
+    forges = None if offline else Forges(repo, config)
+    evidence = Evidence(repo, found, forges, fetched.deleted)
+    evidence.notices += fetched.notices + notices
+    if forges and forges.unknown_hosts:
+        places = ", ".join(f"{name} ({host})" for name, host in forges.unknown_hosts.items())
+        evidence.notices.append(
+            f"no forge was asked about {places}, so open pull requests may be missed; "
+            "for a GitHub or GitLab of your own, set GH_HOST or GITLAB_HOST"
+        )
     if not config.remotes:
         evidence.notices.append("there is no remote, so landing is judged against local branches")
     return evidence
@@ -70,7 +75,7 @@ def scan(repo: Repo, options: Options, progress: Progress, table: ProcessTable |
         _ = survey.usage.table  # read once, and before our own git processes stand in the worktrees
     items = in_parallel(survey.worktree_item, worktrees) + [survey.branch_item(name) for name in branches]
     items += [survey.stray_item(stray) for stray in folders]
-    items += _counterparts(survey, [item.fields["branch"] for item in items if item.verdict == SAFE])
+    items += _counterparts(survey, evidence, [item.fields["branch"] for item in items if item.verdict == SAFE])
     _add_subjects(repo, items)
     fields = Fields(
         repo=repo.root,
@@ -82,14 +87,35 @@ def scan(repo: Repo, options: Options, progress: Progress, table: ProcessTable |
     return Plan(TOOL, with_sizes(items), fields)
 
 
-def _counterparts(survey: Survey, names: Sequence[str]) -> list[Item]:
+def _counterparts(survey: Survey, evidence: Evidence, names: Sequence[str]) -> list[Item]:
     """Only the user's own, and only of branches that are going: a shared remote holds everyone's."""
-    remotes = [each for each in survey.config.remotes if names and len(push_urls(survey.repo, each)) == 1]
-    tracked = [(remote, name, survey.tracked_commit(remote, name)) for remote in remotes for name in names]
-    tracked = [(remote, name, commit) for remote, name, commit in tracked if commit]
-    own = survey.repo.authored_by_user([commit for _, _, commit in tracked], survey.config)
-    items = (survey.remote_branch_item(remote, name, commit, commit in own) for remote, name, commit in tracked)
-    return [item for item in items if item.verdict == ASK]
+    items = []
+    for remote in survey.config.remotes:
+        commits = _deletable_on(survey, evidence, remote, names)
+        if commits:
+            evidence.gather_dependents(remote, list(commits))
+        for name, commit in commits.items():
+            item = survey.remote_branch_item(remote, name, commit, is_own=True)
+            item.fields["base_checked"] = not evidence.dependents(remote, name).unchecked
+            items.append(item)
+    return items
+
+
+def _deletable_on(survey: Survey, evidence: Evidence, remote: str, names: Sequence[str]) -> dict[str, str]:
+    """Branch -> its commit there, for those that only a pull request into them could still hold back."""
+    if not names or len(push_urls(survey.repo, remote)) != 1:
+        return {}
+    tracked = {}
+    for name in names:
+        commit = survey.tracked_commit(remote, name)
+        if commit and not evidence.is_deleted(remote, name):
+            tracked[name] = commit
+    own = survey.repo.authored_by_user(tracked.values(), survey.config)
+    deletable = {}
+    for name, commit in tracked.items():
+        if survey.remote_branch_item(remote, name, commit, commit in own).verdict == ASK:
+            deletable[name] = commit
+    return deletable
 
 
 def _add_subjects(repo: Repo, items: Sequence[Item]) -> None:

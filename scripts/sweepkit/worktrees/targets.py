@@ -15,19 +15,15 @@ _USUAL = ("main", "master")
 _MAIN_REMOTES = ("origin", "upstream")
 
 
-def refresh(repo: Repo, config: Config) -> dict[str, str]:
-    """Fetch every remote. Returns those that failed, with the cause."""
-    failed = {}
-    for name in config.remotes:
-        try:
-            refspecs = remote.tracking_refspecs(config, name)
-            if not refspecs and (default := remote.default_branch(repo, name)):  # a bare clone tracks nothing
-                refspecs = [f"+{HEADS}{default}:{REMOTES}{name}/{default}"]
-            if refspecs:
-                remote.fetch(repo, name, refspecs)
-        except GitError as error:
-            failed[name] = str(error)
-    return failed
+def possible_targets(repo: Repo, config: Config, name: str) -> set[str]:
+    """The remote-tracking refs of this remote that `find_targets` might choose."""
+    prefix = f"{REMOTES}{name}/"
+    refs = {prefix + branch for branch in _USUAL}
+    for head in repo.refs(prefix + "HEAD").values():
+        refs.add(head.alias_of)
+    for configured in config.all("sweepkit.target"):
+        refs.update((configured, REMOTES + configured, prefix + configured))
+    return refs
 
 
 def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list[Target], list[str]]:

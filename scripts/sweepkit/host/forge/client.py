@@ -2,55 +2,96 @@
 
 from __future__ import annotations
 
-import os
-import re
-from typing import Sequence
+from typing import Callable, Iterator, List, Sequence
 
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import remote
 from sweepkit.host.forge import github, gitlab
-from sweepkit.host.forge.model import BRANCHES_A_REQUEST, Project, PullRequest
-from sweepkit.host.repo import Config, Repo
+from sweepkit.host.forge.address import address_of, is_public, project_at
+from sweepkit.host.forge.model import BRANCHES_A_REQUEST, Dependents, Project, PullRequest
+from sweepkit.host.repo import REMOTES, Config, Repo
 
-_URL = re.compile(r"[a-z+]+://(?:[^/]*@)?([\w.-]+)(?::\d*)?/(.+)|(?:[^/]*@)?([\w.-]+):(?!//)(.+)")
-_READERS = {"gh": github.pull_requests, "glab": gitlab.pull_requests}
+Reader = Callable[[Project, Sequence[str], List[str]], Iterator[PullRequest]]
+
+_BY_HEAD: dict[str, Reader] = {"gh": github.pull_requests, "glab": gitlab.pull_requests}
+_BY_BASE: dict[str, Reader] = {"gh": github.pull_requests_into, "glab": gitlab.pull_requests_into}
 
 
-def project_at(url: str) -> Project | None:
-    match = _URL.fullmatch(url)
-    if not match:
-        return None
-    host = (match[1] or match[3]).lower()
-    path = re.sub(r"\.git$", "", (match[2] or match[4]).strip("/"))
-    if "/" not in path:
-        return None
-    for program, name, variable in (("gh", "github", "GH_HOST"), ("glab", "gitlab", "GITLAB_HOST")):
-        # People with two accounts use ssh aliases such as github.com-work.
-        if re.fullmatch(rf"((ssh|altssh|www)\.)?{name}(\.com)?([-_][\w-]+)?", host):
-            return Project(program, f"{name}.com", path)
-        if host.startswith(f"{name}.") or host == os.environ.get(variable, "").rpartition("/")[2].lower():
-            return Project(program, host, path)
+class Forges:
+    def __init__(self, repo: Repo, config: Config) -> None:
+        self._repo = repo
+        self._config = config
+        self._projects: dict[str, Project] = {}  # by remote
+        self.unknown_hosts: dict[str, str] = {}  # by remote; one that is a folder has neither
+        for name in config.remotes:
+            urls = (remote.url(repo, name), config.all(f"remote.{name}.url")[0])
+            project = _first_project(urls)
+            address = address_of(urls[0]) or address_of(urls[1])
+            if project:
+                self._projects[name] = project
+            elif address:
+                self.unknown_hosts[name] = address.host
+
+    @property
+    def owners(self) -> set[str]:
+        return {project.owner.lower() for project in self._projects.values()}
+
+    def pull_requests_from(self, branches: Sequence[str]) -> tuple[list[PullRequest], list[str]]:
+        """What could be read, and what went wrong. A name also matches the branches of other people's forks."""
+        pulls: list[PullRequest] = []
+        problems: list[str] = []
+        for project in dict.fromkeys(self._projects.values()):
+            pulls += _read(_BY_HEAD, project, self._names_for(project, branches), problems)
+        return pulls, list(dict.fromkeys(problems))
+
+    def dependents(self, remote_name: str, branches: Sequence[str]) -> dict[str, Dependents]:
+        """For each branch, the open requests into it, at the place that a push to this remote goes to."""
+        configured = self._config.all(f"remote.{remote_name}.pushurl") or self._config.all(f"remote.{remote_name}.url")
+        project = _first_project([*remote.push_urls(self._repo, remote_name), *configured[:1]])
+        if project is None:
+            return dict.fromkeys(branches, Dependents(unchecked=f"{remote_name} is on no known forge"))
+        problems: list[str] = []
+        labels: dict[str, list[str]] = {branch: [] for branch in branches}
+        for pull in _read(_BY_BASE, project, branches, problems):
+            if pull.state == "open" and pull.branch in labels:
+                labels[pull.branch].append(pull.label)
+        unchecked = "; ".join(dict.fromkeys(problems)) or None
+        return {branch: Dependents(found, unchecked) for branch, found in labels.items()}
+
+    def _names_for(self, project: Project, branches: Sequence[str]) -> Sequence[str]:
+        """A private repository may follow a public one, which is told only the names that it has been sent before."""
+        if not is_public(project) or not self._is_private():
+            return branches
+        remotes = [name for name, other in self._projects.items() if other.host == project.host]
+        tracked = self._repo.refs(REMOTES)
+        return [branch for branch in branches if any(f"{REMOTES}{name}/{branch}" in tracked for name in remotes)]
+
+    def _is_private(self) -> bool:
+        main_remote = self._config.remotes[0]
+        if main_remote in self._projects:
+            return not is_public(self._projects[main_remote])
+        return main_remote in self.unknown_hosts
+
+
+def _first_project(urls: Sequence[str]) -> Project | None:
+    """Give the URL that git uses first. The one in the config still names the forge where git is sent to a mirror."""
+    for url in urls:
+        project = project_at(url)
+        if project:
+            return project
     return None
 
 
-def projects_of(repo: Repo, config: Config) -> list[Project]:
-    found = (
-        project_at(config.all(f"remote.{name}.url")[0]) or project_at(remote.url(repo, name)) for name in config.remotes
-    )
-    return list(dict.fromkeys(project for project in found if project))
-
-
-def read_pull_requests(projects: Sequence[Project], branches: Sequence[str]) -> tuple[list[PullRequest], list[str]]:
-    """What could be read, and what went wrong. A name also matches the branches of other people's forks."""
-    pulls: list[PullRequest] = []
-    problems: list[str] = []
-    for project in projects:
-        try:
-            for start in range(0, len(branches), BRANCHES_A_REQUEST):
-                for pull in _READERS[project.program](project, branches[start : start + BRANCHES_A_REQUEST], problems):
-                    pulls.append(pull)  # one by one, so that a later failure does not lose an open one
-        except EXPECTED as error:
-            problems.append(explain(error))
-        except (KeyError, TypeError, AttributeError):
-            problems.append(f"{project.program} gave an answer in an unknown shape")
-    return pulls, list(dict.fromkeys(problems))
+def _read(
+    readers: dict[str, Reader], project: Project, branches: Sequence[str], problems: list[str]
+) -> list[PullRequest]:
+    pulls = []
+    try:
+        for start in range(0, len(branches), BRANCHES_A_REQUEST):
+            for pull in readers[project.program](project, branches[start : start + BRANCHES_A_REQUEST], problems):
+                pulls.append(pull)  # one by one, so that a later failure does not lose an open one
+    except EXPECTED as error:
+        problems.append(explain(error))
+    except (KeyError, TypeError, AttributeError):
+        problems.append(f"{project.program} gave an answer in an unknown shape")
+    return pulls

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
@@ -35,11 +35,18 @@ class Project(NamedTuple):
 
 class PullRequest(NamedTuple):
     label: str  # "#12", or "!12" on GitLab
-    branch: str
+    branch: str  # the one that was asked about
     state: str  # "open", "closed" or "merged"
     head: str
     merge_commit: str
     head_owner: str  # "" when the fork has been deleted
+
+
+class Dependents(NamedTuple):
+    """The open pull requests whose base is a branch. Deleting the branch would close them."""
+
+    labels: Sequence[str] = ()
+    unchecked: str | None = None  # why there may be others
 
 
 def graphql(project: Project, query: str) -> tuple[Any, str]:

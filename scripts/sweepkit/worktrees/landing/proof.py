@@ -21,11 +21,17 @@ class Target(NamedTuple):
     is_side: bool = False  # a remote that may be a deployment or a peer, where a push is no landing
 
 
+class Revert(NamedTuple):
+    commit: str
+    is_whole: bool  # it is known that all of the work was taken back
+
+
 class Proof(NamedTuple):
     code: str
     target: str
     commit: str = ""  # the target's commit that it landed as
     on_mainline: bool = False  # the tip is itself on the target's first-parent line
+    revert: Revert | None = None  # what took it back afterwards
 
     @property
     def is_firm(self) -> bool:

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import Callable, Collection, Iterable, Sequence
 
+from sweepkit.host.git import GitError
 from sweepkit.host.history import History, can_replay, open_history
 from sweepkit.host.repo import Repo
 from sweepkit.worktrees.landing import candidates
@@ -25,6 +27,7 @@ from sweepkit.worktrees.landing.proof import (
     Proof,
     Target,
 )
+from sweepkit.worktrees.landing.reverts import Reverts
 from sweepkit.worktrees.landing.timeline import Span, Timeline
 
 _LONGEST_REBASE = 250
@@ -57,7 +60,18 @@ def _prove_on(history: History, target: Target, tips: Sequence[str]) -> dict[str
         for tip, on_mainline in ancestors.items()
     }
     branches = [branch for branch in (graph.branch(tip) for tip in tips if tip not in proofs) if branch]
-    return {**proofs, **_Search(history, graph, target.name, branches).run()} if branches else proofs
+    landings: dict[str, Span] = {}
+    timeline = None
+    if branches:
+        search = _Search(history, graph, target.name, branches)
+        proofs.update(search.run())
+        landings, timeline = search.landings, search.timeline
+    if ancestors or landings:
+        with suppress(GitError):  # a clone that lacks old trees can still prove a merge
+            reverts = Reverts(history, graph, [*ancestors, *(span.end for span in landings.values())], timeline)
+            for tip, revert in (*reverts.of_ancestors(list(ancestors)), *reverts.of_spans(landings)):
+                proofs[tip] = proofs[tip]._replace(revert=revert)
+    return proofs
 
 
 class _Search:
@@ -67,9 +81,10 @@ class _Search:
         self._name = target_name
         self._branches = branches
         self._changes = dict(zip((b.tip for b in branches), history.changes([(b.base, b.tip) for b in branches])))
-        self._timeline = Timeline(history, graph, max(graph.age[branch.base] for branch in branches))
+        self.timeline = Timeline(history, graph, max(graph.age[branch.base] for branch in branches))
         self._newest_copy = {about.origin: graph.age[commit] for commit, about in reversed(graph.inside.items())}
         self._proofs = {tip: Proof(CANCELS_OUT, target_name) for tip, change in self._changes.items() if not change}
+        self.landings: dict[str, Span] = {}  # by tip
 
     def run(self) -> dict[str, Proof]:
         self._try(self._open(), self._squashes)
@@ -92,18 +107,18 @@ class _Search:
         return [(parents[0], commit) for parents, commit in commits if len(parents) == 1]
 
     def _squashes(self, branch: Branch, base_age: int) -> Iterable[Span]:
-        return self._timeline.commits_within(self._timeline.with_renames(self._changes[branch.tip], base_age), base_age)
+        return self.timeline.commits_within(self.timeline.with_renames(self._changes[branch.tip], base_age), base_age)
 
     def _rebases(self, branch: Branch, base_age: int) -> Iterable[Span]:
         steps = self._history.changes(self._own_pairs(branch))
-        paths = self._timeline.with_renames(set(self._changes[branch.tip]).union(*steps), base_age)
-        return self._timeline.runs_within(paths, base_age, len(steps))
+        paths = self.timeline.with_renames(set(self._changes[branch.tip]).union(*steps), base_age)
+        return self.timeline.runs_within(paths, base_age, len(steps))
 
     def _try(self, branches: Sequence[Branch], places: Callable[[Branch, int], Iterable[Span]]) -> None:
         to_replay: dict[Branch, list[Span]] = {}
         for branch in branches:
             change, base_age = self._changes[branch.tip], self._graph.age[branch.base]
-            spans = list(candidates.possible(places(branch, base_age), change, base_age, self._graph, self._timeline))
+            spans = list(candidates.possible(places(branch, base_age), change, base_age, self._graph, self.timeline))
             equal = [span for span in spans if span.change == change] if branch.base_is_sole else []
             if equal:
                 self._accept(branch, min(equal, key=lambda span: (self._graph.age[span.end], span.length)))
@@ -140,7 +155,7 @@ class _Search:
 
     def _find_empty_squashes(self) -> None:
         """Where the target had all of it already, a squash is an empty commit. Only its message ties the two."""
-        empty, outside = self._timeline.empty_commits(), self._graph.outside
+        empty, outside = self.timeline.empty_commits(), self._graph.outside
         branches = [b for b in self._branches if empty and not (b.tip in self._proofs and self._changes[b.tip])]
         last = {b: next((each for each in b.own if len(outside[each].parents) == 1), b.tip) for b in branches}
         messages, naming = self._history.messages({*last.values(), *(span.end for span in empty)}), defaultdict(list)
@@ -167,17 +182,27 @@ class _Search:
         if any(self._newest_copy.get(origin, age) < age for origin in origins):
             code = PARTLY_UNDONE
         self._proofs[branch.tip] = Proof(code, self._name, span.end)
+        self.landings[branch.tip] = self._whole_landing(span, origins)
+
+    def _whole_landing(self, span: Span, origins: Collection[int]) -> Span:
+        """A rebase can be proved by its last commit alone. The copies of the branch's other commits lie before it."""
+        while span.start in self._graph.inside and self._graph.inside[span.start].origin in origins:
+            longer = self.timeline.with_previous(span)
+            if longer is None:
+                break
+            span = longer
+        return span
 
     def _find_no_change(self) -> None:
         def may_hold(branch: Branch) -> bool:
             base_age, change = self._graph.age[branch.base], self._changes[branch.tip]
-            return all(candidates.may_contain(self._timeline.latest(path, base_age), change[path]) for path in change)
+            return all(candidates.may_contain(self.timeline.latest(path, base_age), change[path]) for path in change)
 
         def claim(branch: Branch) -> list[candidates.Triple]:
             """The target must have every line that the branch added."""
             changes = self._changes[branch.tip].items() if branch.base_is_sole else ()
             age = self._graph.age[branch.base]
-            return [(new, old, self._timeline.latest(path, age) or old) for path, (old, new) in changes]
+            return [(new, old, self.timeline.latest(path, age) or old) for path, (old, new) in changes]
 
         branches = [branch for branch in self._branches if branch.tip not in self._proofs and may_hold(branch)]
         wrong = candidates.refuted(self._history, list(map(claim, branches)))

@@ -92,6 +92,13 @@ class Timeline:
                 if run.change:
                     yield run
 
+    def with_previous(self, span: Span) -> Span | None:
+        """The span, and the commit before it. None if that one is older than every branch's base."""
+        earlier = self._spans.get(span.start)
+        if earlier is None:
+            return None
+        return Span(earlier.start, span.end, span.length + 1, _compose(earlier.change, span.change))
+
 
 def _compose(first: Change, second: Change) -> Change:
     net = dict(first)
