@@ -1,9 +1,14 @@
 """The gates that depend on what stands around a browser. Python poses as the browser, which is quicker."""
 
+import subprocess
+
 import pytest
 
 from support.leaks import LISTENING, PYTHON, SERVER
 from support.project import write
+from sweepkit.host.processes.table import read_table
+from sweepkit.processes import browsers
+from sweepkit.processes.scan import scan_browsers
 
 
 def starting(*browsers):
@@ -40,3 +45,14 @@ def test_a_tree_whose_pipes_cannot_be_read_is_blocked(leaks, machine, home):
     write(home, {"shy_mcp.py": "import ctypes; ctypes.CDLL(None).prctl(4, 0)" + SERVER})  # no longer dumpable
     pid = machine.orphan(PYTHON, "shy_mcp.py")
     assert "it cannot be checked" in machine.sweepkit("reap", "kill").out and machine.runs(pid)
+
+
+def test_a_young_browser_on_a_port_is_safe_only_if_its_launcher_held_its_stdin(leaks, headless, probe, monkeypatch):
+    line = f"chrome job.py {headless} --remote-debugging-port=9"
+    crashed, detached = leaks.posing(line), leaks.posing(line, stdin=subprocess.DEVNULL)
+    plan = leaks.scan("chromes", "kill-orphans")
+    assert plan.judged(crashed) == ("safe", "browser", "no-driver")
+    assert plan.judged(detached) == ("ask", "browser", "between-calls")
+    monkeypatch.setattr(browsers, "ABANDONED_SECONDS", -1)
+    verdicts = {item.fields["root"]: item.verdict for item in scan_browsers(read_table()).items}
+    assert verdicts[detached[0]] == "safe"

@@ -22,6 +22,7 @@ FILES = {
     106: f"{DEAD_SOCKETS} f8 au tunix d0xe8 n/tmp/a.sock f9 au tunix d0xe9 n/tmp/a.sock",
     107: f"{DEAD_SOCKETS} f8 au tunix d0xf8 n/tmp/b.sock",
     108: DEAD_SOCKETS,
+    109: DEAD_SOCKETS,
     200: "f3 au tunix d0x23 n->0xe9",
 }
 
@@ -29,11 +30,12 @@ FILES = {
 def output(argv, *_, **__):
     commands = {**dict.fromkeys(FILES, "node /x/mcp-server.js"), 200: "/Applications/My App.app/Contents/MacOS/My App"}
     commands[os.getpid()] = "python3 reap.py"
-    if argv[0] == "ps" and "-A" in argv:
+    if argv[0] == "ps" and "-E" in argv:
+        environments = {**dict.fromkeys(FILES, " A=b"), 108: " CLAUDE_PID=200 A=b", 109: ""}
+        text = "".join(f"  {pid} {command}{environments[pid]}\n" for pid, command in commands.items())
+    elif argv[0] == "ps":
         row = "{0} 1 {1} {0} 900 02:00 S Tue Dec 22 10:00:00 2026     {2}\n"
         text = "".join(row.format(pid, os.geteuid(), command) for pid, command in commands.items())
-    elif argv[0] == "ps":
-        text = "node /x/mcp-server.js" + " CLAUDE_PID=200 A=b" * ("-E" in argv and "108" in argv) + "\n"
     elif argv[0] == "lsof":
         assert "-E" not in argv
         text = "".join(f"p{pid} cnode {files} " for pid, files in FILES.items()).replace(" ", "\n")
@@ -54,6 +56,7 @@ def test_a_scan(monkeypatch):
         105: "service",
         106: "client-connected",
         108: "owner-alive",
+        109: "owner-unknown",
     }
     assert [(each["name"], each["limit"]) for each in plan.fields["limits"]] == [
         ("kern.maxprocperuid", 511),

@@ -15,7 +15,9 @@ from sweepkit.host.processes.procfs import Procfs
 from sweepkit.host.processes.pslsof import PsLsof
 from sweepkit.host.processes.table import ProcessTable
 
-PYTHON = os.path.realpath(sys.executable)
+# In a macOS framework build, bin/python only starts this program, and overwrites the argv[0] that a test chose.
+_IN_FRAMEWORK = os.path.join(sys.base_prefix, "Resources/Python.app/Contents/MacOS/Python")
+PYTHON = os.path.realpath(_IN_FRAMEWORK if os.path.exists(_IN_FRAMEWORK) else sys.executable)
 # Answers each line, and is the kind that stays when its stdin ends.
 SERVER = """
 import os, sys, time

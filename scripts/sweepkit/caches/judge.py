@@ -7,13 +7,12 @@ import plistlib
 import re
 import time
 from contextlib import suppress
-from functools import cached_property
-from typing import Iterator
+from typing import Iterator, Sequence
 from xml.parsers.expat import ExpatError
 
 from sweepkit.caches.model import INSTALLED, KIND, REFUSED, Target
 from sweepkit.caches.targets import APPS, THROWAWAY
-from sweepkit.core.occupancy import names_of, unreadable
+from sweepkit.core.occupancy import any_use, names_of
 from sweepkit.core.plan import BLOCKED, SAFE, Finding, Item, judged
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk
@@ -52,38 +51,28 @@ class Judge:
         return judged(KIND, [target.path], findings, fields)
 
     def _uses(self, target: Target) -> Iterator[Finding]:
-        if self._table.blind:
-            yield unreadable(self._table)
-        users = self._table.using(target.path, readers=True)
-        users += (each for each, line in self._lines.items() if each not in users and _needs(line, target))
-        if users:
-            yield Finding(BLOCKED, "in-use", f"in use by {names_of(users)}")
+        yield from any_use(self._table, target.path)
+        if needing := self._matching(target.users):
+            yield Finding(BLOCKED, "in-use", f"in use by {names_of(needing)}, which runs a tool that needs it")
         if target.app and (running := [each for each in self._table.others if self._is_app(each, target.app)]):
             yield Finding(BLOCKED, "in-use", f"its application is running: {names_of(running)}")
         if target.finding.code == THROWAWAY and time.time() - _last_change(target.path) < _FRESH_SECONDS:
             yield Finding(BLOCKED, "recent", "it changed in the last two hours")
 
-    @cached_property
-    def _lines(self) -> dict[Process, str]:
-        """Our own ancestors may name a path only because they pass it to us."""
-        return {each: " ".join(each.args) for each in self._table.others if each.pid not in self._table.our_lineage}
+    def _matching(self, patterns: Sequence[str]) -> list[Process]:
+        """Our own callers may name a tool only because they pass its path to us."""
+        found = []
+        for process in self._table.others:
+            line = " ".join(process.args)
+            if process.pid not in self._table.callers and any(re.search(pattern, line) for pattern in patterns):
+                found.append(process)
+        return found
 
     def _is_app(self, process: Process, app: str) -> bool:
         program = self._table.system.files(process.pid).program or "".join(process.args[:1])
         bundle, is_bundled, _ = program.partition(".app/Contents/")
         names = (process.name, os.path.basename(program))
         return any(name in APPS[app] for name in names) or (bool(is_bundled) and _bundle_id(f"{bundle}.app") == app)
-
-
-def _needs(line: str, target: Target) -> bool:
-    """A command line may name the folder in any argument, and through a link, as /var is on macOS."""
-    name = os.path.basename(target.path)
-    for mention in re.finditer(rf"/{re.escape(name)}(?![\w.-])", line) if name in line else ():
-        before = line[max(mention.start() - 1000, 0) : mention.end()]
-        starts = re.finditer(r"(?<![^\s=:,'\"])/", before)
-        if any(os.path.realpath(before[start.start() :]) == target.path for start in starts):
-            return True
-    return any(re.search(pattern, line) for pattern in target.users)
 
 
 def _bundle_id(bundle: str) -> str:

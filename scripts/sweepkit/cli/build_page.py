@@ -12,7 +12,7 @@ from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.report import summary_line
 from sweepkit.cli.reviews import print_ending
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import disk
+from sweepkit.host import disk, sandbox
 from sweepkit.review.cards import Deck
 from sweepkit.review.decks import open_deck
 from sweepkit.review.inbox import Inbox
@@ -51,7 +51,14 @@ def _serve(invocation: Invocation, deck: Deck, page: bytes, args: argparse.Names
         inbox.receive({})
         print_ending(invocation, "serve", deck, {}, args.verdicts)
         return
-    with ReviewServer(page, inbox, on_batch) as server:
+    try:
+        server = ReviewServer(page, inbox, on_batch)
+    except OSError as error:
+        without_server = f"open {args.out} in a browser, which saves your verdicts as a download"
+        raise SweepkitError(
+            f"cannot listen on a local port ({explain(error)}); {sandbox.way_out()}, or {without_server}"
+        ) from None
+    with server:
         print(f"Review at {server.url}\nWaiting for Finish. Ctrl-C keeps what has been sent.", flush=True)
         if not args.no_open:
             _open_browser(server.url)

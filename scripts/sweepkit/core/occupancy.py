@@ -1,13 +1,15 @@
-"""Is anyone working in this folder?"""
+"""Is anyone using this folder? Every kind of item asks here."""
 
 from __future__ import annotations
 
 import re
-from typing import Collection, Sequence
+from typing import Collection, Mapping, Sequence
 
 from sweepkit.core.plan import BLOCKED, SAFE, Finding
+from sweepkit.host import sandbox
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.table import ProcessTable
+from sweepkit.host.processes.uses import WORKS_IN
 from sweepkit.text import some_of
 
 _SHELLS = {"sh", "ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "nu", "tcsh", "zsh"}
@@ -15,22 +17,49 @@ _OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "-O"}
 
 
 def occupancy(table: ProcessTable, folder: str, except_pids: Collection[int] = ()) -> list[Finding]:
+    """For a checkout, where a forgotten terminal earns only a warning."""
     if table.blind:
         return [unreadable(table)]
-    present = [process for process in table.using(folder) if process.pid not in except_pids]
-    idle = [process for process in present if _is_idle_shell(table, process)]
-    busy = [process for process in present if process not in idle]
+    idle, busy = [], {}
+    for process, ways in table.using(folder).items():
+        if process.pid in except_pids:
+            continue
+        if ways == [WORKS_IN] and _is_idle_shell(table, process):
+            idle.append(process)
+        else:
+            busy[process] = ways
     findings = []
     if busy:
-        findings.append(Finding(BLOCKED, "in-use", f"in use by {names_of(busy)}; end that first"))
+        findings.append(in_use(busy))
     if idle:
         findings.append(Finding(SAFE, "idle-shell", f"warning: an idle shell, {names_of(idle)}, will lose its folder"))
     return findings
 
 
+def any_use(table: ProcessTable, folder: str) -> list[Finding]:
+    """For a folder that is deleted for good, which even an idle shell keeps."""
+    if table.blind:
+        return [unreadable(table)]
+    users = table.using(folder)
+    return [in_use(users)] if users else []
+
+
+def in_use(users: Mapping[Process, Sequence[str]]) -> Finding:
+    described = [f"{names_of([process])}, which {ways[0]}" for process, ways in users.items()]
+    return Finding(BLOCKED, "in-use", f"in use by {some_of(described)}; end that first")
+
+
 def unreadable(table: ProcessTable) -> Finding:
-    text = f"the process table cannot be read ({table.blind}), so it may be in use; run this where it can"
+    text = f"the process table cannot be read ({table.blind}), so it may be in use; {sandbox.way_out()}"
     return Finding(BLOCKED, "processes-unreadable", text)
+
+
+def blind_notices(table: ProcessTable) -> list[str]:
+    """The same words for every scan, so that a sweep prints them once."""
+    if not table.blind:
+        return []
+    effect = "no process is judged, and any folder may be in use"
+    return [f"the process table cannot be read ({table.blind}), so {effect}; {sandbox.way_out()}"]
 
 
 def _is_idle_shell(table: ProcessTable, process: Process) -> bool:

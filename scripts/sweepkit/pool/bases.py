@@ -8,10 +8,11 @@ from typing import Sequence
 
 from sweepkit.core import action_log
 from sweepkit.core.handler import FinalHandler, Setting
-from sweepkit.core.occupancy import names_of, unreadable
+from sweepkit.core.occupancy import any_use, unreadable
 from sweepkit.core.outcome import Action, Progress, file_counter
-from sweepkit.core.plan import BLOCKED, SAFE, UNKNOWN, Finding, Item, blocked, judged
-from sweepkit.host import bazel, disk
+from sweepkit.core.plan import ASK, BLOCKED, SAFE, UNKNOWN, Finding, Item, blocked, judged
+from sweepkit.errors import EXPECTED, explain
+from sweepkit.host import bazel, disk, mounts
 from sweepkit.host.paths import home
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.pool import location
@@ -34,21 +35,32 @@ def obstacles(base: str, table: ProcessTable) -> list[Finding]:
         return [Finding(BLOCKED, "live-server", f"its Bazel server runs, as pid {pid}; see `bazel shutdown`")]
     if os.lstat(base).st_uid != os.geteuid():
         return [Finding(BLOCKED, "other-user", "it belongs to another user")]
-    users = table.using(base, readers=True)
-    return [Finding(BLOCKED, "in-use", f"in use by {names_of(users)}")] if users else []
+    return any_use(table, base)
+
+
+def _standing(workspace: str, idle: float, idle_days: float) -> Finding:
+    if not workspace:
+        return Finding(UNKNOWN, "unrecognized", "it does not name its workspace")
+    if disk.is_absent(workspace):
+        if mounts.may_be_unmounted(workspace):
+            text = f"its workspace, {workspace}, is missing, but may be on a disk that is not mounted"
+            return Finding(ASK, "workspace-missing", text)
+        return Finding(SAFE, "workspace-gone", f"its workspace, {workspace}, is gone")
+    if idle < idle_days * 86400:
+        return Finding(BLOCKED, "recent", f"{workspace} has built within {idle_days:g} days")
+    if mounts.is_bare(workspace):
+        text = f"its workspace, {workspace}, is empty, and may be a disk that is not mounted"
+        return Finding(ASK, "workspace-missing", text)
+    return Finding(SAFE, "idle", f"{workspace} has not built for {idle // 86400:.0f} days")
 
 
 def base_item(base: str, table: ProcessTable, workspaces: Sequence[str], idle_days: float) -> Item:
     workspace = bazel.workspace_of(base)
     idle = max(time.time() - (bazel.last_use(base) or os.lstat(base).st_mtime), 0)
-    if not workspace:
-        finding = Finding(UNKNOWN, "unrecognized", "it does not name its workspace")
-    elif disk.is_absent(workspace):
-        finding = Finding(SAFE, "workspace-gone", f"its workspace, {workspace}, is gone")
-    elif idle >= idle_days * 86400:
-        finding = Finding(SAFE, "idle", f"{workspace} has not built for {idle // 86400:.0f} days")
-    else:
-        finding = Finding(BLOCKED, "recent", f"{workspace} has built within {idle_days:g} days")
+    try:
+        finding = _standing(workspace, idle, idle_days)
+    except EXPECTED as error:
+        finding = Finding(BLOCKED, "unreadable", f"its workspace cannot be checked ({explain(error)})")
     fields = {"path": base, "workspace": workspace, "idle_ms": int(idle * 1000), "found_from": list(workspaces)}
     return judged(KIND, [base], obstacles(base, table) or [finding], {**fields, **_slot_fields(workspace)})
 

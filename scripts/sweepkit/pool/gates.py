@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core.occupancy import occupancy
 from sweepkit.core.plan import BLOCKED, Finding
 from sweepkit.core.unsaved import unsaved_work
-from sweepkit.errors import EXPECTED
 from sweepkit.host import checkout, disk
 from sweepkit.host.paths import is_within
 from sweepkit.host.processes.table import ProcessTable
@@ -28,19 +26,8 @@ _BUILD_SERVER = re.compile(
 def users_of(table: ProcessTable, folder: str) -> list[Finding]:
     """The caller's own shell and pipeline may stand in the slot."""
     servers = (each for each in table.using(folder) if _BUILD_SERVER.fullmatch(" ".join(each.args)))
-    harmless = table.our_lineage.union(_pipeline(table), (each.pid for top in servers for each in table.tree(top)))
+    harmless = table.callers.union(each.pid for top in servers for each in table.tree(top))
     return [finding for finding in occupancy(table, folder, harmless) if finding.verdict == BLOCKED]
-
-
-def _pipeline(table: ProcessTable) -> list[int]:
-    """This process, and the siblings that its output runs through."""
-    members = [os.getpid()]
-    with suppress(*EXPECTED):
-        siblings = {each.pid for each in table.children(os.getppid())}
-        for pid in members:
-            output = table.system.channels(pid).get(1) if len(siblings) > 1 else None
-            members += siblings.intersection(table.system.holders(output.far_end) if output else ()) - set(members)
-    return members
 
 
 def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str]) -> list[Finding]:

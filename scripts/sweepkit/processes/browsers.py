@@ -22,6 +22,7 @@ from sweepkit.text import some_of
 
 ABANDONED_SECONDS = 3600
 _GRACE_SECONDS = 5
+_NO_DRIVER = Finding(SAFE, "no-driver", "its launcher is gone, and nothing drives it")
 _FINGERPRINT = re.compile(r"(?i)rebrowser|playwright|puppeteer|chrome-devtools|selenium|cypress|agent-browser")
 
 # How each known launcher is reached, which says what would prove that nobody uses it.
@@ -113,14 +114,25 @@ class Browsers:
         for root, browser in browsers.items():
             if browser.has("remote-debugging-pipe") and not links.are_dead(root, (3, 4)):
                 yield Finding(BLOCKED, "driver-connected", "something may still hold its debugging pipe")
-            elif browser.has("remote-debugging-pipe") or ports[root] or links.ports(root):
-                yield Finding(SAFE, "no-driver", "its launcher is gone, and nothing drives it")
+            elif browser.has("remote-debugging-pipe"):
+                yield _NO_DRIVER
+            elif ports[root] or links.ports(root):
+                yield self._unused_port(root, launchers, links)
             elif browser.has("remote-debugging-port"):
                 yield Finding(BLOCKED, "port-unknown", "its debugging port cannot be found, so it may have a driver")
             else:
                 yield Finding(ASK, "undriven", "it has no debugging channel, so it may be on a job of its own")
         for launcher in launchers:
             yield from self._launcher_gate(launcher, links)
+
+    def _unused_port(self, root: Process, launchers: Sequence[Process], links: Links) -> Finding:
+        """A client may connect for each call, so having none just now proves little."""
+        has_known_launcher = any(self._reached_by(each) for each in launchers)  # whose own gate then decides
+        # A launcher that means to stay holds its stdin. Dead output shows nothing: `chrome &` can have that too.
+        if has_known_launcher or root.age > ABANDONED_SECONDS or links.are_dead(root, (0,)):
+            return _NO_DRIVER
+        text = "it is under an hour old and may be detached on purpose, with a client that connects for each call"
+        return Finding(ASK, "between-calls", text)
 
     def _launcher_gate(self, launcher: Process, links: Links) -> Iterator[Finding]:
         reached_by, name = self._reached_by(launcher), self._census.name(launcher)

@@ -10,8 +10,7 @@ from typing import Any, Callable, Sequence
 
 from sweepkit.core.plan import ASK, BLOCKED, Finding, Item, judged
 from sweepkit.errors import EXPECTED, explain
-from sweepkit.host.processes.model import Process
-from sweepkit.host.processes.procfs import Procfs
+from sweepkit.host.processes.model import OWNER_VARIABLE, HiddenEnvironment, Process
 from sweepkit.host.processes.services import Services
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.processes import chromium
@@ -37,7 +36,6 @@ class Census:
     def __init__(self, table: ProcessTable) -> None:
         self.table, self.services, uid = table, Services(), os.geteuid()
         self.own = [each for each in table.others if each.uid == uid and each.args and each.pid > 1]
-        self._split = not isinstance(table.system, Procfs)
         self._is_agent = lru_cache(maxsize=None)(self.is_agent)  # one parent may have thousands of children
         self._eldest = lru_cache(maxsize=None)(
             lambda pid: max(table.children(pid), key=lambda child: (child.age, -child.pid))
@@ -46,7 +44,7 @@ class Census:
 
     def command(self, process: Process) -> Command:
         if process.args not in self._commands:
-            self._commands[process.args] = command_of(process, self._split)
+            self._commands[process.args] = command_of(process, self.table.system.splits_arguments)
         return self._commands[process.args]
 
     def parent(self, process: Process) -> Process | None:
@@ -97,7 +95,10 @@ class Census:
 
     def owner(self, process: Process) -> tuple[int, Process | None]:
         """The pid of the agent that it was started under, else 0; and that agent, if it still runs."""
-        value = self.table.system.variable(process.pid, "CLAUDE_PID")
+        try:
+            value = self.table.system.variables(process.pid).get(OWNER_VARIABLE, "")
+        except HiddenEnvironment:  # `doubts` asks about it
+            return 0, None
         pid = int(value) if re.fullmatch(r"[0-9]{1,10}", value) else 0
         holder = self.table.by_pid.get(pid)
         # A younger process has only inherited the number. ps gives ages in whole seconds.
@@ -128,8 +129,20 @@ class Census:
         return owner
 
     def doubts(self, tree: Sequence[Process]) -> list[Finding]:
-        is_wanted = any(path.endswith("/nohup.out") for path in self.table.system.files(tree[0].pid).written)
-        return [Finding(ASK, "nohup", "it was started with nohup, to outlive its launcher")] if is_wanted else []
+        findings = []
+        if any(path.endswith("/nohup.out") for path in self.table.system.files(tree[0].pid).written):
+            findings.append(Finding(ASK, "nohup", "it was started with nohup, to outlive its launcher"))
+        if not any(self._shows_environment(each) for each in tree if not chromium.is_helper(each)):
+            text = "the system hides its environment, so the agent that started it may still be running"
+            findings.append(Finding(ASK, "owner-unknown", text))
+        return findings
+
+    def _shows_environment(self, process: Process) -> bool:
+        try:
+            self.table.system.variables(process.pid)
+        except EXPECTED:
+            return False
+        return True
 
     def item(self, tree: Sequence[Process], category: str, judge: Callable[[], list[Finding]], **fields: Any) -> Item:
         """`tree` is in kill order."""

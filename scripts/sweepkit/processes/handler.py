@@ -11,6 +11,7 @@ from sweepkit.core.handler import FinalHandler, Setting
 from sweepkit.core.outcome import Action
 from sweepkit.core.plan import Fields, Item, blocked
 from sweepkit.errors import SweepkitError
+from sweepkit.host import sandbox
 from sweepkit.host.processes import signals
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.processes import chromium
@@ -56,7 +57,7 @@ class ProcessHandler(FinalHandler):
 
     def observe(self, shown: Item) -> Item | None:
         if self._table.blind:
-            raise SweepkitError(f"the process table cannot be read ({self._table.blind})")
+            raise SweepkitError(f"the process table cannot be read ({self._table.blind}); {sandbox.way_out()}")
         running = [pid for pid, start in _starts(shown).items() if self._start_now(pid) == start]
         fresh = (self._browsers if shown.fields["category"] == BROWSER else self._leaks).get(shown.id)
         if fresh is None and not running:

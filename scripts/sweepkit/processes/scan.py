@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Sequence
 
+from sweepkit.core.occupancy import blind_notices
 from sweepkit.core.plan import VERDICTS, Fields, Item, Plan
 from sweepkit.errors import UsageError
 from sweepkit.host.processes.limits import read_limits
@@ -39,5 +40,4 @@ def going_with(table: ProcessTable, items: Sequence[Item]) -> set[int]:
 
 def _plan(tool: str, table: ProcessTable, items: list[Item], **fields: object) -> Plan:
     items.sort(key=lambda item: (VERDICTS.index(item.verdict), item.fields["category"], item.fields["pids"]))
-    notice = f"the process table cannot be read ({table.blind}), so no process is judged; run this where it can"
-    return Plan(tool, items, Fields(fields, blind=bool(table.blind), notices=[notice] if table.blind else []))
+    return Plan(tool, items, Fields(fields, blind=bool(table.blind), notices=blind_notices(table)))

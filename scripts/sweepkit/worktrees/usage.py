@@ -6,6 +6,7 @@ import os
 from functools import cached_property
 from typing import Collection
 
+from sweepkit.core.occupancy import blind_notices
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk, port_registry
 from sweepkit.host.paths import is_within
@@ -22,8 +23,8 @@ class UsageProbe:
 
     @cached_property
     def table(self) -> ProcessTable:
-        table = self._table or read_table()
-        return table.without(self._ending) if self._ending else table
+        self._table = self._table or read_table()
+        return self._table.without(self._ending) if self._ending else self._table
 
     @cached_property
     def _held(self) -> list[HeldPort]:
@@ -31,6 +32,8 @@ class UsageProbe:
 
     @cached_property
     def _listening(self) -> set[int]:
+        if self.table.blind:
+            return set()
         return {each.port for each in self.table.system.tcp_sockets(os.getpid()) if not each.far_port}
 
     def of(self, folder: str) -> Usage:
@@ -41,6 +44,11 @@ class UsageProbe:
             return Usage(self.table, Dashboards(), (), explain(error))
 
     def abandoned_ports(self) -> list[str]:
+        """The notes for a scan: on held ports, and on the process table if it was needed and could not be read."""
+        ports = self._port_notices()
+        return [*blind_notices(self._table), *ports] if self._table else ports
+
+    def _port_notices(self) -> list[str]:
         try:
             return [
                 f"port {held.port} is held by {held.session} for {held.workspace}, which is gone"

@@ -25,13 +25,23 @@ class Listed(NamedTuple):
         return next((file["n"] for file in self.files if file["f"] == "cwd" and file["t"] in ("DIR", "VDIR")), "")
 
     @property
+    def is_readable(self) -> bool:
+        """lsof may name a process, and give only errors for its files."""
+        return bool(self.cwd) or any(file["f"].isdigit() for file in self.files)
+
+    @property
     def plain_files(self) -> Files:
-        """macOS lists mapped files as `txt` too, after the program."""
         plain = [file for file in self.files if file["t"] in ("REG", "VREG", "DIR", "VDIR")]
-        program, *mapped = [file["n"] for file in plain if file["f"] == "txt"] or [""]
+        program = next((file["n"] for file in plain if file["f"] == "txt"), "")
         opened = [file for file in plain if file["f"].isdigit()]
-        written = [file["n"] for file in opened if file["a"] in ("w", "u")]
-        return Files(program, (*mapped, *written), tuple(file["n"] for file in opened if file["a"] == "r"))
+        written = tuple(file["n"] for file in opened if file["a"] in ("w", "u"))
+        read = tuple(file["n"] for file in opened if file["a"] not in ("w", "u"))
+        return Files(program, written, read)
+
+    @property
+    def mapped_files(self) -> list[str]:
+        """macOS lists them as `txt`, after the program."""
+        return [file["n"] for file in self.files if file["f"] in ("txt", "mem")]
 
 
 def parse_lsof(listing: bytes) -> dict[int, Listed]:

@@ -4,6 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple, Protocol
 
+from sweepkit.errors import SweepkitError
+
+# The only variables that are taken from another process's environment. The others hold secrets.
+OWNER_VARIABLE = "CLAUDE_PID"
+PATH_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "NODE_PATH")
+VARIABLES = (OWNER_VARIABLE, *PATH_VARIABLES)
+
+
+class HiddenEnvironment(SweepkitError):
+    """macOS does not show the environment of Apple's own programs."""
+
 
 class Process(NamedTuple):
     pid: int
@@ -43,8 +54,13 @@ class TcpSocket(NamedTuple):
 class Backend(Protocol):
     """One reading: an answer may be remembered. Zombies are dead, and left out."""
 
+    splits_arguments: bool  # whether an argument with spaces arrives as several
+
     def processes(self) -> list[Process]:
         """Raises if the table cannot be read."""
+
+    def concealed(self, processes: list[Process]) -> list[Process]:
+        """Those of this user whose files should be readable, and are not. Raises if that cannot be told."""
 
     def find(self, pid: int) -> Process | None:
         """One process, without the cost of reading files."""
@@ -58,6 +74,9 @@ class Backend(Protocol):
     def files(self, pid: int) -> Files:
         """Empty if they cannot be read."""
 
+    def mapped_files(self, pid: int) -> list[str]:
+        """Libraries and the like. Empty if they cannot be read."""
+
     def channels(self, pid: int) -> dict[int, Channel]:
         """By descriptor. Raises if they cannot be read."""
 
@@ -67,5 +86,5 @@ class Backend(Protocol):
     def tcp_sockets(self, pid: int) -> list[TcpSocket]:
         """The listening and the established ones, of any process on that one's network."""
 
-    def variable(self, pid: int, name: str) -> str:
-        """One named variable, since the others hold secrets. Raises if the environment cannot be read."""
+    def variables(self, pid: int) -> dict[str, str]:
+        """Those of VARIABLES that are set. Raises if the environment cannot be read."""

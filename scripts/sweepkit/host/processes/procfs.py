@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import select
 from collections import defaultdict
 from contextlib import suppress
@@ -10,9 +11,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host.processes.model import Channel, Files, Process, TcpSocket
+from sweepkit.host.processes import confinement
+from sweepkit.host.processes.model import VARIABLES, Channel, Files, Process, TcpSocket
 
 _ESTABLISHED, _LISTEN = "01", "0A"
+_MAPPED_PATH = re.compile(r" (/.*)")
 _TICKS, _PAGE = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
@@ -46,12 +49,17 @@ def parse_stat(text: str) -> Stat:
 
 
 class Procfs:
+    splits_arguments = False
+
     def __init__(self) -> None:
         self._descriptors: dict[int, list[_Descriptor]] = {}
         self._tcp: dict[str, list[TcpSocket]] = {}
 
     def processes(self) -> list[Process]:
         return list(filter(None, map(self.find, _pids())))
+
+    def concealed(self, processes: list[Process]) -> list[Process]:
+        return confinement.concealed(processes)
 
     def find(self, pid: int) -> Process | None:
         return _process(pid, self._uptime)
@@ -72,9 +80,15 @@ class Procfs:
     def files(self, pid: int) -> Files:
         opened = []
         with suppress(OSError):
-            opened = [each for each in self._open(pid) if each.target[0] == "/" and each.target[:5] != "/dev/"]
+            opened = [each for each in self._open(pid) if each.target[0] == "/"]
         written, read = (tuple(each.target for each in opened if each.writes == writes) for writes in (True, False))
         return Files(_link(f"/proc/{pid}/exe"), written, read)
+
+    def mapped_files(self, pid: int) -> list[str]:
+        try:
+            return list(dict.fromkeys(_MAPPED_PATH.findall(read_text(f"/proc/{pid}/maps"))))
+        except OSError:
+            return []
 
     def channels(self, pid: int) -> dict[int, Channel]:
         if os.readlink(f"/proc/{pid}/ns/net") != os.readlink("/proc/self/ns/net"):
@@ -104,8 +118,14 @@ class Procfs:
             ]
         return self._tcp[network]
 
-    def variable(self, pid: int, name: str) -> str:
-        return f"\0{read_text(f'/proc/{pid}/environ')}".partition(f"\0{name}=")[2].partition("\0")[0]
+    def variables(self, pid: int) -> dict[str, str]:
+        environment = "\0" + read_text(f"/proc/{pid}/environ")
+        found = {}
+        for name in VARIABLES:
+            _, is_set, rest = environment.partition(f"\0{name}=")
+            if is_set:
+                found[name] = rest.partition("\0")[0]
+        return found
 
     def _open(self, pid: int) -> list[_Descriptor]:
         if pid not in self._descriptors:

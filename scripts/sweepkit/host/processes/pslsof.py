@@ -7,18 +7,23 @@ import re
 import sys
 from collections import defaultdict
 from functools import cached_property
+from typing import Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
-from sweepkit.host.processes import lsof
+from sweepkit.host.processes import confinement, lsof
 from sweepkit.host.processes.lsof import Listed
-from sweepkit.host.processes.model import Channel, Files, Process, TcpSocket
+from sweepkit.host.processes.model import VARIABLES, Channel, Files, HiddenEnvironment, Process, TcpSocket
 
 _SECONDS = 60.0
 _COLUMNS = ("pid", "ppid", "uid", "pgid", "rss", "etime", "stat", "lstart", "args")
 _START = r"\w{3} +\w{3} +\d+ +\d\d:\d\d:\d\d +\d{4}"
 _PS_ROW = re.compile(rf" *(\d+) +(\d+) +(-?\d+) +(\d+) +(\d+) +([\d:-]+) +(\S+) +({_START}) *(.*)")
 _NOTHING = Listed("", [])
+# ps joins the variables with spaces, so a value runs up to the next name.
+_VARIABLE = re.compile(rf" ({'|'.join(VARIABLES)})=(.*?)(?= [^\s=/]+=|$)")
+# Where there is no /proc to ask: programs that change their ids, or shut out whoever would inspect them.
+_PRIVATE_PROGRAMS = {"ssh-agent", "gpg-agent", "sshd", "sshd-session", "login", "su", "sudo"}
 
 
 def parse_ps(listing: str) -> list[Process]:
@@ -40,23 +45,49 @@ def _seconds(elapsed: str) -> int:
     return sum(int(part) * unit for part, unit in zip(reversed(re.findall(r"\d+", elapsed)), (1, 60, 3600, 86400)))
 
 
+def parse_variables(listing: str, processes: dict[int, Process]) -> dict[int, dict[str, str] | None]:
+    """From rows of a pid, a command line and an environment. None where a row shows no environment."""
+    found: dict[int, dict[str, str] | None] = {}
+    for line in listing.split("\n"):
+        number, _, rest = line.strip().partition(" ")
+        if not number.isdecimal() or int(number) not in processes:
+            continue
+        command = " ".join(processes[int(number)].args).strip()
+        environment = rest.lstrip()
+        if environment.startswith(command):  # else it has become another program since
+            environment = environment[len(command) :]
+        found[int(number)] = dict(_VARIABLE.findall(environment)) if "=" in environment else None
+    return found
+
+
 class PsLsof:
+    splits_arguments = True
+
     def processes(self) -> list[Process]:
         found, listed = self._table.values(), self._listed
+        _ = self._variables  # now, so that a failure makes the whole table unreadable
         return [each._replace(name=listed.get(each.pid, _NOTHING).name or each.name) for each in found]
+
+    def concealed(self, processes: list[Process]) -> list[Process]:
+        uid = os.geteuid()
+        own = [each for each in processes if each.uid == uid]
+        omitted = [each for each in own if not self._listed.get(each.pid, _NOTHING).is_readable]
+        if sys.platform != "darwin":
+            return [each for each in omitted if confinement.shows_files_of(each.pid)] or confinement.concealed(own)
+        omitted = [each for each in omitted if each.name.rstrip(":") not in _PRIVATE_PROGRAMS]
+        # One that ran both before and after lsof was there to be seen.
+        still_running = _running_pids() if omitted else set()
+        return [each for each in omitted if each.pid in still_running]
 
     def find(self, pid: int) -> Process | None:
         return self._table.get(pid)
 
     @cached_property
     def _table(self) -> dict[int, Process]:
-        result = _ps("-A")
-        if result.code != 0:
-            raise SweepkitError(f"ps failed: {result.complaint}")
-        return {process.pid: process for process in parse_ps(result.text)}
+        return {process.pid: process for process in parse_ps(_ps_of_all(_COLUMNS))}
 
     def start_of(self, pid: int) -> str | None:
-        result = _ps("-p", str(pid))
+        result = _ps(_COLUMNS, "-p", str(pid))
         if result.code != 0 and result.err.strip():
             raise SweepkitError(f"ps failed: {result.complaint}")
         return next((process.start for process in parse_ps(result.text)), None)
@@ -66,6 +97,9 @@ class PsLsof:
 
     def files(self, pid: int) -> Files:
         return self._listed.get(pid, _NOTHING).plain_files
+
+    def mapped_files(self, pid: int) -> list[str]:
+        return self._listed.get(pid, _NOTHING).mapped_files
 
     def channels(self, pid: int) -> dict[int, Channel]:
         if pid not in self._channels:
@@ -87,13 +121,18 @@ class PsLsof:
     def tcp_sockets(self, pid: int) -> list[TcpSocket]:
         return self._tcp_sockets
 
-    def variable(self, pid: int, name: str) -> str:
-        flag = "-E" if sys.platform == "darwin" else "e"
-        plain, extended = (run_tool("ps", *more, "-ww", "-p", str(pid), "-o", "args=") for more in ((), (flag,)))
-        if plain.code or extended.code:
-            raise SweepkitError(f"ps failed: {extended.complaint}")
-        match = re.search(rf" {name}=(\S*)", extended.text[len(plain.text.rstrip()) :])
-        return match[1] if match else ""
+    def variables(self, pid: int) -> dict[str, str]:
+        if pid not in self._variables:
+            raise SweepkitError("ps no longer lists it")
+        found = self._variables[pid]
+        if found is None and sys.platform == "darwin":
+            raise HiddenEnvironment("macOS hides its environment")
+        return found or {}
+
+    @cached_property
+    def _variables(self) -> dict[int, dict[str, str] | None]:
+        with_environment = "-E" if sys.platform == "darwin" else "e"
+        return parse_variables(_ps_of_all(("pid", "args"), with_environment), self._table)
 
     @cached_property
     def _listed(self) -> dict[int, Listed]:
@@ -101,10 +140,10 @@ class PsLsof:
 
     @cached_property
     def _channels(self) -> dict[int, dict[int, Channel]]:
-        listed = self._listed if sys.platform == "darwin" else _lsof("-E")
+        listed = self._listed if sys.platform == "darwin" else _lsof("-E", "-d", "^mem")
         found = {}
         for pid, process in listed.items():
-            if process.cwd or any(file["f"].isdigit() for file in process.files):
+            if process.is_readable:
                 numbered = ((int(file["f"]), lsof.channel_of(file)) for file in process.files if file["f"].isdigit())
                 found[pid] = {number: channel for number, channel in numbered if channel}
         return found
@@ -128,19 +167,40 @@ class PsLsof:
 
 
 def run_tool(*argv: str) -> programs.Result:
-    # lsof and sysctl live in /usr/sbin on macOS, which not every PATH holds. ps prints dates in the locale's words.
+    # lsof and sysctl live in /usr/sbin on macOS, which not every PATH holds.
     path = os.environ.get("PATH", os.defpath) + (":/usr/sbin" if sys.platform == "darwin" else "")
-    return programs.run(argv, {"PATH": path, "LC_ALL": "C", "TZ": "UTC"}, cwd="/", timeout=_SECONDS)
+    locale = {"LC_ALL": "C"}
+    if argv[0] == "ps":
+        # In the C locale it garbles all but ASCII, where lsof escapes it. In any other, its dates change.
+        locale = {"LC_CTYPE": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8", "LC_TIME": "C"}
+    return programs.run(argv, {"PATH": path, "TZ": "UTC", **locale}, cwd="/", timeout=_SECONDS)
 
 
-def _ps(*selection: str) -> programs.Result:
-    return run_tool("ps", "-ww", *selection, *(word for column in _COLUMNS for word in ("-o", f"{column}=")))
+def _ps(columns: Sequence[str], *options: str) -> programs.Result:
+    return run_tool("ps", *options, "-ww", *(word for column in columns for word in ("-o", f"{column}=")))
+
+
+def _ps_of_all(columns: Sequence[str], *options: str) -> str:
+    result = _ps(columns, *options, "-A")
+    if result.code != 0:
+        raise SweepkitError(f"ps failed: {result.complaint}")
+    return result.text
+
+
+def _running_pids() -> set[int]:
+    """Without zombies, and without those that macOS marks as exiting, which have closed their files."""
+    pids = set()
+    for line in _ps_of_all(_COLUMNS).split("\n"):
+        row = _PS_ROW.fullmatch(line)
+        if row and "Z" not in row[7] and "E" not in row[7]:
+            pids.add(int(row[1]))
+    return pids
 
 
 def _lsof(*options: str) -> dict[int, Listed]:
     # lsof exits 1 when any one process cannot be read, so the test of its output is that we show in it.
-    if sys.platform != "darwin":  # there it would list each file again for every thread, and every library
-        options += ("-K", "i", "-d", "^mem")
+    if sys.platform != "darwin":  # there it would list each file again for every thread
+        options += ("-K", "i")
     result = run_tool("lsof", "-n", "-P", "-w", *options, "-F", lsof.FIELDS)
     listed = lsof.parse_lsof(result.out)
     if os.getpid() not in listed:

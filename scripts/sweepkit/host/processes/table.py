@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from typing import Collection, Iterable, Iterator
 
 from sweepkit.errors import EXPECTED, explain
-from sweepkit.host.paths import is_within
 from sweepkit.host.processes.model import Backend, Process
+from sweepkit.host.processes.uses import Uses
 
 # As pid 1, these mean a sandbox that hides the rest of the machine. The kernel cuts names to 15 characters.
 _SANDBOXES = ("bwrap", "firejail", "nsjail", "minijail", "codex-linux-san", "apply-seccomp", "linux-sandbox")
@@ -21,6 +22,7 @@ class ProcessTable:
         self.by_pid = {process.pid: process for process in processes}
         self.system = system
         self.blind = blind  # why the table cannot be believed, else ""
+        self._own_pid = os.getpid()  # a sweep's scans use the table in forks
         self._children: dict[int, list[Process]] = defaultdict(list)
         for process in self.by_pid.values():
             self._children[process.parent].append(process)
@@ -46,44 +48,56 @@ class ProcessTable:
 
     @cached_property
     def our_lineage(self) -> set[int]:
-        return {each.pid for each in self.lineage(self.by_pid[os.getpid()])} if os.getpid() in self.by_pid else set()
+        own = self.by_pid.get(self._own_pid)
+        return {each.pid for each in self.lineage(own)} if own else set()
+
+    @cached_property
+    def callers(self) -> set[int]:
+        """This process, its ancestors, and the other commands of its pipeline."""
+        found = set(self.our_lineage)
+        groups = {self.by_pid[pid].group for pid in self.our_lineage}
+        beside: set[int] = set()
+        for pid in self.our_lineage - {self._own_pid}:
+            beside.update(each.pid for each in self.children(pid) if each.group in groups)
+        beside -= self.our_lineage
+        for descriptors in ((0,), (1, 2)):  # those before us, then those after
+            for pid in self._piped(beside, descriptors):
+                found.update(each.pid for each in self.tree(self.by_pid[pid]))
+        return found
+
+    def _piped(self, candidates: set[int], descriptors: tuple[int, ...]) -> list[int]:
+        """The candidates that are reached from this process by following these descriptors."""
+        if not candidates:
+            return []
+        reached = [self._own_pid]
+        for pid in reached:
+            with suppress(*EXPECTED):
+                for number, channel in self.system.channels(pid).items():
+                    if number in descriptors and channel.far_end:
+                        reached += candidates.intersection(self.system.holders(channel.far_end)).difference(reached)
+        return reached[1:]
 
     @cached_property
     def others(self) -> list[Process]:
         """All but this process and its helpers."""
-        ours = {each.pid for each in self.tree(self.by_pid[os.getpid()])} if os.getpid() in self.by_pid else set()
+        own = self.by_pid.get(self._own_pid)
+        ours = {each.pid for each in self.tree(own)} if own else set()
         return [process for process in self.by_pid.values() if process.pid not in ours]
 
     def without(self, pids: Collection[int]) -> ProcessTable:
         """As it will be once those have exited. What uses which folder is read now, and shared."""
         later = ProcessTable((each for each in self.by_pid.values() if each.pid not in pids), self.system, self.blind)
-        later._paths = {process: paths for process, paths in self._paths.items() if process.pid not in pids}
-        later.others, later.our_lineage = list(later._paths), self.our_lineage
+        later.others = [each for each in self.others if each.pid not in pids]
+        later.our_lineage, later.callers, later._uses = self.our_lineage, self.callers, self._uses
         return later
 
-    def using(self, folder: str, readers: bool = False) -> list[Process]:
-        """Those that work in the folder, run from it or write to it; with `readers`, also those that read it."""
-        name = os.path.basename(folder).casefold() if folder.isascii() else ""  # a quick way to pass over most paths
-        return [
-            process
-            for process, (used, read) in self._paths.items()
-            if any(name in path.casefold() and is_within(path, folder) for path in (*used, *(read if readers else ())))
-        ]
+    def using(self, folder: str) -> dict[Process, list[str]]:
+        """The processes that use the folder, each with the ways in which it does."""
+        return {process: ways for process, ways in self._uses.of(folder).items() if process.pid in self.by_pid}
 
     @cached_property
-    def _paths(self) -> dict[Process, tuple[list[str], tuple[str, ...]]]:
-        paths = {}
-        for process in self.others:
-            cwd, files = self.system.cwd(process.pid), self.system.files(process.pid)
-            used = (cwd, files.program, *files.written, *_named_paths(process, cwd))
-            paths[process] = list(filter(None, used)), files.read
-        return paths
-
-
-def _named_paths(process: Process, cwd: str) -> list[str]:
-    """The program and its script, where they are given as paths. An interpreter keeps neither open."""
-    operands = [word for word in process.args if not word.startswith("-")][:2]
-    return [os.path.normpath(os.path.join(cwd, word)) for word in operands if "/" in word]
+    def _uses(self) -> Uses:
+        return Uses(self.system, self.others, self.callers)
 
 
 def backend() -> Backend:
@@ -100,19 +114,21 @@ def read_table() -> ProcessTable:
     system = backend()
     try:
         processes = system.processes()
+        return ProcessTable(processes, system, blind=_blindness(processes, system))
     except EXPECTED as error:
         return ProcessTable([], system, blind=explain(error))
-    return ProcessTable(processes, system, blind=blindness(processes))
 
 
 def is_sandbox(process: Process) -> bool:
     return process.pid == 1 and process.name.startswith(_SANDBOXES)
 
 
-def blindness(processes: list[Process]) -> str:
+def _blindness(processes: list[Process], system: Backend) -> str:
     if all(process.pid != os.getpid() for process in processes):
         return "it does not show this process"
     for process in processes:
         if is_sandbox(process):
             return f"a sandbox ({process.name}) hides other processes"
+    if system.concealed(processes):
+        return "the files of some of your own processes are hidden"
     return ""

@@ -1,0 +1,68 @@
+"""On Linux, Landlock or a user namespace lets us list other processes, yet not see their files."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from sweepkit.host.processes.model import Process
+
+
+def concealed(processes: list[Process]) -> list[Process]:
+    """This user's processes that the kernel keeps from us for no reason of their own."""
+    uid = os.geteuid()
+    found = [each for each in processes if each.uid == uid and _is_denied_without_cause(each.pid)]
+    if found and os.stat("/proc/uptime").st_uid == uid:
+        # To root, an undumpable process looks like any other. But a sandbox also hides whatever started it.
+        ancestors = _ancestors(processes)
+        if not any(each.pid in ancestors for each in found):
+            return []
+    return found
+
+
+def shows_files_of(pid: int) -> bool:
+    try:
+        os.readlink(f"/proc/{pid}/cwd")
+    except OSError:
+        return False
+    return True
+
+
+def _is_denied_without_cause(pid: int) -> bool:
+    try:
+        os.readlink(f"/proc/{pid}/cwd")
+    except PermissionError:
+        with suppress(FileNotFoundError, ProcessLookupError, PermissionError):  # it has exited, or hidepid hides it
+            return not _is_privileged(pid)
+    except OSError:
+        pass
+    return False
+
+
+def _is_privileged(pid: int) -> bool:
+    """Undumpable as ssh-agent is, setuid, or with a capability that we lack. See "access mode" in ptrace(2)."""
+    if os.lstat(f"/proc/{pid}/cwd").st_uid != os.geteuid():  # the files of an undumpable process belong to root
+        return True
+    theirs, ours = _status(pid), _status(os.getpid())
+    if theirs["Uid"] != ours["Uid"] or theirs["Gid"] != ours["Gid"]:
+        return True
+    return bool(int(theirs["CapPrm"], 16) & ~int(ours["CapPrm"], 16))
+
+
+def _status(pid: int) -> dict[str, str]:
+    fields = {}
+    with open(f"/proc/{pid}/status", encoding="latin-1") as file:
+        for line in file:
+            name, _, value = line.partition(":")
+            fields[name] = value.strip()
+    return fields
+
+
+def _ancestors(processes: list[Process]) -> set[int]:
+    parents = {each.pid: each.parent for each in processes}
+    found = set()
+    pid = os.getppid()
+    while pid in parents and pid not in found:
+        found.add(pid)
+        pid = parents[pid]
+    return found
