@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import unicodedata
 from collections import defaultdict
 from contextlib import suppress
-from typing import Collection, Iterable, Iterator
+from typing import Collection, Iterable, Iterator, Sequence
 
 from sweepkit.errors import EXPECTED
-from sweepkit.host.paths import is_within
+from sweepkit.host.paths import current_directory, is_within
 from sweepkit.host.processes.model import PATH_VARIABLES, Backend, Process
 from sweepkit.host.processes.named_paths import PathFinder
 
 WORKS_IN = "works in it"
+_INLINE_CODE = re.compile(r"-[a-z]*c|-e|--eval")
 
 
 class Uses:
@@ -57,30 +59,30 @@ class Uses:
         for path in self._system.mapped_files(process.pid):
             yield path, "has loaded a file of it"
 
-        named = self._named_by(process, cwd)
-        if is_caller:
-            named = self._own_scripts(named)
+        words = process.args
+        if words and "/" not in words[0] and " " not in words[0]:  # a program found on PATH, not in `cwd`
+            words = words[1:]
+        named = self._run_by_caller(words, cwd) if is_caller else self._named_in(words, cwd)
         for path in named:
             yield path, "names it in its command line"
         if not is_caller:
             yield from self._in_variables(process)
 
-    def _named_by(self, process: Process, cwd: str) -> set[str]:
-        words = process.args
-        if words and "/" not in words[0] and " " not in words[0]:  # a program found on PATH, not in `cwd`
-            words = words[1:]
+    def _named_in(self, words: Sequence[str], cwd: str) -> set[str]:
         named = set()
         for text in [" ".join(words)] if self._system.splits_arguments else words:
             named.update(self._finder.named_in(text, cwd))
         return named
 
-    def _own_scripts(self, named: set[str]) -> set[str]:
-        """A caller names a folder to pass it to us, or to search our output. But a file may be what it runs."""
-        cwd = self._system.cwd(os.getpid())
-        passed_on = set()
-        for argument in sys.argv[1:]:
-            passed_on.update(self._finder.named_in(argument, cwd))
-        return {path for path in named - passed_on if os.path.isfile(path)}
+    def _run_by_caller(self, words: Sequence[str], cwd: str) -> set[str]:
+        """A caller names paths to pass them to us, or to search our output. Only its own program or script counts."""
+        before_code = []
+        for word in words:
+            if _INLINE_CODE.fullmatch(word):
+                break
+            before_code.append(word)
+        passed_on = self._named_in(sys.argv[1:], current_directory())
+        return {path for path in self._named_in(before_code, cwd) - passed_on if os.path.isfile(path)}
 
     def _in_variables(self, process: Process) -> Iterator[tuple[str, str]]:
         variables = {}
