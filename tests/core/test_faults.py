@@ -55,10 +55,12 @@ def test_git_killed_halfway_through_the_removal(project, tree, monkeypatch):
 
 def on_a_small_disk(home, size, *commands):
     """Run commands with SWEEPKIT_HOME on a file system of their own."""
-    need_to_run("unshare", "--mount", "--map-root-user", "true")
+    # From a user namespace, the files of outside processes are hidden, so it gets a process table of its own too.
+    private = ["unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    need_to_run(*private, "true")
     (home / ".sweepkit").mkdir()
     script = " && ".join([f"mount -t tmpfs -o size={size} tmpfs {home}/.sweepkit", *map(shlex.join, commands), '"$@"'])
-    return ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh"]
+    return [*private, "sh", "-c", script, "sh"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
