@@ -13,6 +13,7 @@ from support.notes import Notes, committed, note
 from support.project import write
 from support.terminal import Pty
 from support.tools import just_before
+from sweepkit.host.git import Git
 
 DELETE = {"a-plan.md": "delete"}
 
@@ -136,6 +137,28 @@ def test_an_interrupted_post_checkout_hook_of_the_pool_is_waited_for(project, ho
     put_aside(project, home, "post-checkout")
     interrupt(argv("pool", "add", "task", "--create", "--repo", project.root), home, number=signal.SIGTERM)
     assert (home / "heard").read_text() == "SIGINT"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("pre-commit", ["commit", "--allow-empty", "-m", "Slow"]), ("pre-push", ["push", "origin", "main:slow"])],
+)
+def test_the_time_limit_of_the_network_does_not_hold_for_a_hook(project, home, name, words):
+    hook(project, "sleep 0.1; touch ~/finished", name)
+    Git(str(project.root))(*words, network=True, timeout=0.001)
+    assert (home / "finished").exists()
+
+
+def test_ctrl_c_at_a_hooks_question_interrupts_the_run(project, notes, home):
+    tip = project.git("rev-parse", "HEAD")
+    asks = "stty -echo < /dev/tty; echo Sure?; read answer < /dev/tty"
+    hook(project, f"trap 'trap \"\" INT; sleep 0.2; touch ~/finished; exit 1' INT; {asks}")
+    with Pty(*command(notes)) as terminal:
+        terminal.shows("Sure?")
+        terminal.press("\x03")
+        assert terminal.exit_code() == 130
+    assert (home / "finished").exists()
+    assert project.git("rev-parse", "HEAD") == tip
 
 
 def test_a_hook_can_ask_on_the_terminal(project, notes):

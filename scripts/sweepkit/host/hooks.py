@@ -72,6 +72,7 @@ class _Job:
         self._err, self._bytes_shown = err, 0
         self._received = received
         self._terminal: int | None = None  # open while the job has it
+        self._told_to_stop: set[int] = set()
         self.was_interrupted = False
 
     def wait(self) -> None:
@@ -119,12 +120,14 @@ class _Job:
         self.was_interrupted = True
         self._signal_group(signal.SIGSTOP)  # so that no member comes or goes between the listing and the signal
         try:
-            children = [member.pid for member in process_group.members(self._group) if member.pid != self._git.pid]
+            children = [member for member in process_group.members(self._group) if member.pid != self._git.pid]
         except EXPECTED:
             children = []
-        for pid in children:
+        for child in children:
             with suppress(ProcessLookupError, PermissionError):
-                os.kill(pid, signal.SIGINT)
+                os.kill(child.pid, signal.SIGINT)
+            if not child.is_background_job:
+                self._told_to_stop.add(child.pid)  # it may go on to ignore signals while it cleans up
         if not children:
             self._signal_group(signal.SIGINT)
         self._signal_group(signal.SIGCONT)
@@ -133,9 +136,10 @@ class _Job:
     def _hooks_are_running(self) -> bool:
         """A hook's shell may exit at once, while the program that it started is still putting things back."""
         try:
-            return any(not member.ignores_interrupts for member in process_group.members(self._group))
+            members = process_group.members(self._group)
         except EXPECTED:
             return self._signal_group(0)
+        return any(member.pid in self._told_to_stop or not member.is_background_job for member in members)
 
     def _signal_group(self, number: int) -> bool:
         """Whether there was anything to signal."""

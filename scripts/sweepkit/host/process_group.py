@@ -10,10 +10,13 @@ from typing import NamedTuple
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
 
+# A shell starts a background job with both of these ignored.
+_KEYBOARD_SIGNALS = 1 << (signal.SIGINT - 1) | 1 << (signal.SIGQUIT - 1)
+
 
 class Member(NamedTuple):
     pid: int
-    ignores_interrupts: bool  # as a shell's background jobs do; known on Linux only
+    is_background_job: bool  # known on Linux only
 
 
 def members(group: int) -> list[Member]:
@@ -35,7 +38,7 @@ def _from_proc(group: int) -> list[Member]:
             continue  # it has exited, or is another user's
         if fields and fields[0] != b"Z" and int(fields[2]) == group:
             ignored_signals = int(fields[30])
-            found.append(Member(int(name), bool(ignored_signals & 1 << (signal.SIGINT - 1))))
+            found.append(Member(int(name), ignored_signals & _KEYBOARD_SIGNALS == _KEYBOARD_SIGNALS))
     return found
 
 
@@ -47,5 +50,5 @@ def _from_ps(group: int) -> list[Member]:
     for line in listing.text.splitlines():
         pid, its_group, state = line.split()
         if int(its_group) == group and not state.startswith("Z"):
-            found.append(Member(int(pid), ignores_interrupts=False))
+            found.append(Member(int(pid), is_background_job=False))
     return found
