@@ -4,11 +4,10 @@ import shutil
 import pytest
 
 from support.commands import sweepkit, undo
+from support.installs import small_node_modules
 from support.processes import dead_pid
 from support.project import commit, files_in, git, write
 from support.tools import shim
-
-CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
 
 @pytest.fixture
@@ -59,38 +58,13 @@ def test_git_removes_it_and_is_never_forced(project, tree, monkeypatch, home):
     assert "--force" not in calls and "prune" not in calls
 
 
-def test_only_evidence_makes_a_folder_rebuildable(project, tree, home):
-    (project.root / ".git/info/exclude").write_text("target/\nvenv/\n")
-    rebuildable = {
-        "node_modules/a/index.js": "x",
-        ".venv/pyvenv.cfg": "",
-        ".venv/bin/tool": "x",
-        "target/CACHEDIR.TAG": CACHE_TAG,
-    }
-    precious = {
-        "src/node_modules/mine.js": "x",
-        "build/report.pdf": "x",
-        "venv/pyvenv.cfg": "",
-        "venv/my_script.py": "x",
-    }
-    write(tree, {**rebuildable, **precious})
-    plan = project.scan()
-    assert plan.find("fix")["rebuildable"] == [".venv", "node_modules", "target"]
-    assert "delete .venv, node_modules, target (cannot be undone)" in sweepkit("apply", "--plan", plan.path).out
-    plan.apply()
-    assert not [name for name in files_in(home / ".sweepkit") if name.endswith(("index.js", "CACHEDIR.TAG"))]
-    assert f"cannot be restored: ~{str(tree)[len(str(home)) :]}/node_modules" in undo().out.replace(str(home), "~")
-    assert all((tree / name).exists() for name in precious)
-    assert not any((tree / name).exists() for name in rebuildable)
-
-
 def test_only_the_link_goes(project, tree, home):
     write(home, {"shared/node_modules/big/index.js": "shared"})
     (tree / "node_modules").symlink_to(home / "shared/node_modules")
     write(tree, {"pkg/package.json": "{}"})
     commit(tree, {})
     project.squash("fix")
-    (tree / "pkg/node_modules").mkdir()
+    small_node_modules(tree / "pkg")
     (tree / "pkg/node_modules/linked").symlink_to(home / "shared")
     shared = files_in(home / "shared")
     project.scan().apply()

@@ -9,9 +9,9 @@ from typing import Iterator, NamedTuple
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import checkout, disk, file_history
+from sweepkit.host.build_output.folders import recognise
 from sweepkit.host.file_history import Version
 from sweepkit.host.git import Git
-from sweepkit.host.ignored import is_rebuildable
 from sweepkit.host.repo import HEADS, REMOTES, Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
 from sweepkit.notes import places, roles
@@ -96,7 +96,7 @@ def _walk(root: str, top: str, notices: list[str]) -> Iterator[str]:
             yield path
             continue
         try:
-            entries = disk.entries(full) if _may_hold_notes(path, full) else []
+            entries = disk.entries(full) if _may_hold_notes(root, path) else []
         except OSError as error:
             notices.append(f"a folder could not be read: {explain(error)}")
             continue
@@ -112,16 +112,15 @@ def _walk(root: str, top: str, notices: list[str]) -> Iterator[str]:
         pending += (os.path.join(path, name) for name in sorted(wanted))
 
 
-def _may_hold_notes(path: str, full: str) -> bool:
+def _may_hold_notes(root: str, path: str) -> bool:
+    full = os.path.join(root, path)
     if not path:
         return True
     if path == _AGENT_WORKTREES or roles.is_other_peoples(path) or not disk.is_folder(full):
         return False
     if os.path.basename(path) in _GENERATED and not places.in_scratch(path):
         return False
-    return not (
-        os.path.lexists(f"{full}/.git") or os.path.exists(f"{full}/pyvenv.cfg") or is_rebuildable(full, depth=0)
-    )
+    return not os.path.lexists(f"{full}/.git") and recognise(root, path) is None
 
 
 def _in_other_worktrees(repo: Repo, worktrees: list[Worktree], here: str, notices: list[str]) -> Iterator[Found]:

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Sequence
+from typing import Mapping, Sequence
 
+from sweepkit.core.discard import keep_versions
 from sweepkit.core.journal import Entry
 from sweepkit.host import bazel, disk
 from sweepkit.host import git as git_program
-from sweepkit.host.git import Git, as_lines, rows
+from sweepkit.host.build_output import virtualenv
+from sweepkit.host.build_output.folders import recognise
+from sweepkit.host.build_output.model import Output
+from sweepkit.host.build_output.proof import prove
+from sweepkit.host.git import Git, rows
 from sweepkit.host.paths import is_within
 from sweepkit.pool import saving
+from sweepkit.pool.caches import delete_proved, unaccounted_in
 from sweepkit.pool.clone import Clone
-from sweepkit.pool.contents import LOCKFILES, exactly, read_extras
+from sweepkit.pool.contents import LOCKFILES, exactly, hooks_folder, read_extras
 from sweepkit.pool.slot import Slot
 from sweepkit.text import some_of
 
@@ -42,12 +48,16 @@ class Checkout:
         registry.mark_released(slot)
         git = Git(self._path, slot.owner, self._path, env={"GIT_INDEX_FILE": self._index})
         extras = read_extras(git, exactly(slot.caches), bazel.output_base(self._path))
-        if extras.files:
-            branch = "" if slot.last_branch.startswith("(") else slot.last_branch
-            saving.save_files(self._entry, slot, self._path, extras.files, branch, slot.last_commit)
-            self.notices.append(f"{some_of(extras.files)}, found in the free slot, went to the trash (run {self.run})")
+        self._save(extras.files)
         self._remove(extras.scrap)
         self.caches = extras.caches
+
+    def _save(self, paths: Sequence[str]) -> None:
+        if paths:
+            slot = self._slot
+            branch = "" if slot.last_branch.startswith("(") else slot.last_branch
+            saving.save_files(self._entry, slot, self._path, paths, branch, slot.last_commit)
+            self.notices.append(f"{some_of(paths)}, found in the free slot, went to the trash (run {self.run})")
 
     def switch(self, admin_dir: str, commit: str) -> None:
         git = Git(self._path, admin_dir, self._path, held=[self._held])
@@ -57,13 +67,38 @@ class Checkout:
         changed = rows(git(*differing), "\0") if self.caches or os.path.exists(self._index) else []
         self.changed_lockfiles = [path for path in changed if os.path.basename(path) in LOCKFILES]
         in_the_way = [each for each in self.caches if any(is_within(p, each) or is_within(each, p) for p in changed)]
-        self._remove(in_the_way)
+        # A cache is recognised by files of the commit that made it, such as Cargo.toml.
+        outputs = {cache: output for cache in self.caches if (output := recognise(self._path, cache))}
+        self._drop(in_the_way, outputs)
         if os.path.exists(self._index) and self._needs_every_file(git, changed):
             self._read_tree(git, git("mktree").strip())
         self._read_tree(git, commit)
-        if self.caches:  # the new commit may not ignore them
-            git("--literal-pathspecs", "clean", "-q", "-f", "-f", "-d", "--", *self.caches)
-        self.caches = [path for path in self.caches if os.path.lexists(os.path.join(self._path, path))]
+        self._drop(self._no_longer_ignored(git), outputs)
+
+    def _no_longer_ignored(self, git: Git) -> list[str]:
+        if not self.caches:
+            return []
+        options = ("-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+        listing = git("--literal-pathspecs", "ls-files", *options, "--", *self.caches)
+        untracked = [path.rstrip("/") for path in rows(listing, "\0")]
+        return [cache for cache in self.caches if any(is_within(p, cache) or is_within(cache, p) for p in untracked)]
+
+    def _drop(self, caches: Sequence[str], outputs: Mapping[str, Output]) -> None:
+        proofs = {}
+        for cache in caches:
+            proof = prove(outputs[cache]) if cache in outputs else None
+            if proof and proof.accounted:
+                proofs[cache] = proof
+                self._keep_versions(proof.folder)
+        self._save(unaccounted_in(caches, proofs))
+        self._save(delete_proved(self._path, proofs))
+        for cache in caches:
+            disk.remove_emptied_parents(self._path, cache)
+        self.caches = [cache for cache in self.caches if cache not in caches]
+
+    def _keep_versions(self, folder: str) -> None:
+        if virtualenv.recognise(folder) and (versions := keep_versions(self._entry, folder)):
+            self.notices.append(f"{os.path.basename(folder)} was dropped; its packages are listed in {versions}")
 
     def _needs_every_file(self, git: Git, changed: Sequence[str]) -> bool:
         """Attributes change how a blob is written. Submodules, filters and sparse checkouts are not reused."""
@@ -82,17 +117,11 @@ class Checkout:
             disk.remove(os.path.join(self._path, path))
             disk.remove_emptied_parents(self._path, path)
 
-    def copy_included(self) -> None:
-        """The ignored files that the main checkout's .worktreeinclude names."""
-        main = next(iter(self._clone.worktrees))
-        if not os.path.isfile(os.path.join(main, ".worktreeinclude")):
-            return
-        named = rows(Git(main)("ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude"), "\0")
-        asked = as_lines((f"./{path}" for path in named if not path.endswith("/")), "\0")
-        for path in rows(Git(self._path).attempt("check-ignore", "-z", "--stdin", stdin=asked).text, "\0"):
-            copy = os.path.normpath(os.path.join(self._path, path))
-            if disk.is_absent(copy) and is_within(os.path.realpath(copy), self._path):
-                disk.copy(os.path.join(main, path), copy)
+    def check_hooks(self) -> None:
+        """Git says nothing when its hooks are missing."""
+        folder = hooks_folder(self._clone.config)
+        if folder and self.caches and disk.is_absent(os.path.join(self._path, folder)):
+            self.notices.append(f"git's hooks are missing from {folder}; install dependencies again to get them back")
 
     def run_hook(self, commit: str) -> None:
         """As `git worktree add` would. It gets no lock, since it may start a daemon."""

@@ -72,6 +72,10 @@ class Clone:
             disk.rewrite(os.path.join(path, ".git"), os.fsencode(f"gitdir: {worktree.admin_dir}\n"))
         return slot._replace(owner=self.repo.git_dir)
 
+    @property
+    def main_checkout(self) -> str:
+        return next(iter(self.worktrees))
+
     def worktree(self, slot: Slot) -> Worktree | None:
         return self.worktrees.get(self.registry.path(slot))
 

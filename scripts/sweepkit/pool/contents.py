@@ -9,7 +9,6 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.host import checkout, disk
 from sweepkit.host.git import Git, rows
-from sweepkit.host.ignored import find_foreign
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.repo import Config
 
@@ -32,6 +31,22 @@ class Extras(NamedTuple):
 def cache_patterns(config: Config) -> list[str]:
     named = (pattern.strip("/") for value in config.all("sweepkit.warm") for pattern in value.split(","))
     return [*_CACHES, *filter(None, map(str.strip, named))]
+
+
+def hooks_folder(config: Config) -> str | None:
+    """Where in each checkout git looks for hooks, if a tool such as husky has moved them there."""
+    path = os.path.normpath(config.get("core.hookspath"))
+    return None if path.startswith(("/", "~", "../")) or path in (".", "..") else path
+
+
+def read_extras_at_release(git: Git, config: Config, output_base: str) -> Extras:
+    """An install generates hooks, and a warm slot skips the install. So they stay as long as another cache does."""
+    folder = hooks_folder(config)
+    hooks = [folder, f"{folder}/_"] if folder else []
+    extras = read_extras(git, [*cache_patterns(config), *exactly(hooks)], output_base)
+    if set(extras.caches) <= set(hooks):
+        return extras._replace(caches=[], files=[*extras.files, *extras.caches])
+    return extras
 
 
 def exactly(caches: Sequence[str]) -> list[str]:
@@ -63,11 +78,6 @@ def _filled_submodules(git: Git) -> list[str]:
     index = checkout.read_index(git) if os.path.lexists(os.path.join(git.cwd, ".gitmodules")) else {}
     folders = (path for path, entry in index.items() if entry.mode == checkout.SUBMODULE)
     return [path for path in folders if disk.is_directly_in(git.cwd, path) and disk.names_in(f"{git.cwd}/{path}")]
-
-
-def without_clones(root: str, extras: Extras) -> Extras:
-    """Before caches are dropped: `pip install -e git+...`, for one, keeps a clone in one."""
-    return extras._replace(files=disk.outermost([*extras.files, *find_foreign(root, extras.caches)]))
 
 
 def _is_cache(path: str, patterns: Sequence[str]) -> bool:

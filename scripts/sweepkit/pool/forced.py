@@ -11,7 +11,7 @@ from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.paths import is_within
 from sweepkit.host.repo import COMMIT_ID, HEADS, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, remembered_commits
-from sweepkit.pool.contents import Extras, without_clones
+from sweepkit.pool.contents import Extras
 
 _SWEEPKIT = {f"GIT_{role}_{part}": "sweepkit" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 _NAMING_COMMITS = ("logs/HEAD", "rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
@@ -25,7 +25,7 @@ def with_hidden_work(worktree: Worktree, extras: Extras) -> Extras:
     hidden = [*contents.changed, *contents.hidden_edits, *contents.unseen, *contents.submodules, *posing]
     present = [path for path in hidden if disk.is_directly_in(worktree.path, path)]
     caches = [cache for cache in extras.caches if cache not in posing]
-    return without_clones(worktree.path, extras._replace(files=[*extras.files, *present], caches=caches))
+    return extras._replace(files=disk.outermost([*extras.files, *present]), caches=caches)
 
 
 def deleted_files(worktree: Worktree) -> list[str]:

@@ -17,6 +17,7 @@ from sweepkit.pool import gates, registration, releasing
 from sweepkit.pool.checkout import Checkout
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.contents import lockfile_digest
+from sweepkit.pool.included import copy_included
 from sweepkit.pool.refusal import Refusal
 from sweepkit.pool.slot import FREE, LEASED, RESERVED, Slot, now_ms
 from sweepkit.pool.wanted import Wanted, resolve
@@ -85,6 +86,7 @@ def _lease(clone: Clone, request: Request, liveness: Liveness, notices: list[str
                 raise _SpoiledSlot(f"slot {slot.id} could not be reused ({explain(error)}); prune it") from None
             raise
     checkout.run_hook(wanted.commit)
+    checkout.check_hooks()
     outcome = "reused" if slot.lease_count > 1 else "created"
     return Leased(slot, outcome, notices + checkout.notices, checkout.changed_lockfiles)
 
@@ -95,7 +97,7 @@ def _fill(clone: Clone, slot: Slot, wanted: Wanted, agent: Agent, checkout: Chec
         target = [wanted.branch] if wanted.branch else ["--detach", wanted.commit]
         admin_dir = registration.register(clone.repo, clone.registry, slot, target, pool_lock)
     checkout.switch(admin_dir, "HEAD")
-    checkout.copy_included()
+    copy_included(clone.main_checkout, clone.registry.path(slot))
     slot = slot._replace(caches=tuple(checkout.caches), lease_count=slot.lease_count + 1).held_by(agent)
     registration.record_lease(admin_dir, slot)
     with clone.registry.locked():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from typing import Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import trash
+from sweepkit.core.discard import keep_versions
 from sweepkit.core.handler import Handler, Setting
 from sweepkit.core.journal import Entry
 from sweepkit.core.occupancy import occupancy
@@ -15,11 +16,15 @@ from sweepkit.core.plan import ASK, BLOCKED, SAFE, Finding, Item, blocked, judge
 from sweepkit.core.undo import IRREVERSIBLE
 from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host import bazel, disk
+from sweepkit.host.build_output.proof import Proof
 from sweepkit.host.git import Git
+from sweepkit.host.ignored import prove_folders
+from sweepkit.host.paths import is_within
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.worktree_list import linked_admin_dir
 from sweepkit.pool import bases, location
-from sweepkit.pool.contents import exactly, read_extras, without_clones
+from sweepkit.pool.caches import delete_proved, unaccounted_in
+from sweepkit.pool.contents import exactly, read_extras
 from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import FREE, LEASED, Slot, now_ms
 from sweepkit.text import some_of
@@ -39,9 +44,8 @@ def slot_item(registry: Registry, slot: Slot, table: ProcessTable, idle_days: fl
     is_offered = all(finding.verdict != BLOCKED for finding in findings)
     fields = {"path": path, "slot": slot.id, "pool": registry.name, "branch": slot.name or slot.last_branch}
     details = {"output_base": base, "idle_ms": idle, "lease_count": slot.lease_count, "owner": slot.owner}
-    return judged(
-        KIND, [path], findings, {**fields, **details, "saved": _to_save(registry, slot) if is_offered else []}
-    )
+    saved = _read_contents(registry, slot).to_save if is_offered else []
+    return judged(KIND, [path], findings, {**fields, **details, "saved": saved, "caches": list(slot.caches)})
 
 
 def _standing(registry: Registry, slot: Slot, idle: float, idle_days: float) -> Finding:
@@ -58,16 +62,26 @@ def _standing(registry: Registry, slot: Slot, idle: float, idle_days: float) -> 
     return Finding(SAFE, "idle", f"it is free, and has been idle for {int(idle)} days")
 
 
-def _to_save(registry: Registry, slot: Slot) -> list[str]:
-    """What was written since its release. Where that cannot be told, the whole folder."""
+class _Contents(NamedTuple):
+    to_save: list[str]
+    proofs: Mapping[str, Proof]  # for the caches
+
+
+def _read_contents(registry: Registry, slot: Slot) -> _Contents:
+    """To save is what was written since the release, and what no tool accounts for in the caches.
+
+    Where that cannot be told, it is the whole folder.
+    """
     path, index = registry.path(slot), registry.private(slot, "index")
     if set(disk.names_in(path)) <= {".git"}:
-        return []
+        return _Contents([], {})
     with suppress(*EXPECTED):
         if slot.state == FREE and os.path.exists(index):
             git = Git(path, slot.owner, path, env={"GIT_INDEX_FILE": index})
-            return without_clones(path, read_extras(git, exactly(slot.caches), bazel.output_base(path))).files
-    return [EVERYTHING]
+            extras = read_extras(git, exactly(slot.caches), bazel.output_base(path))
+            proofs = prove_folders(path, extras.caches)
+            return _Contents(extras.files + unaccounted_in(extras.caches, proofs), proofs)
+    return _Contents([EVERYTHING], {})
 
 
 class SlotHandler(Handler):
@@ -88,15 +102,17 @@ class SlotHandler(Handler):
         return slot and slot_item(registry, slot, read_table(), bases.idle_days_of(self._setting))
 
     def unshown(self, shown: Item, fresh: Item) -> list[str]:
+        """The user saw that the caches go. To save more from among them takes nothing away."""
         seen = ["", shown.fields.get("output_base"), *shown.fields.texts("saved")]
-        return [path for path in (fresh.fields["output_base"], *fresh.fields["saved"]) if path not in seen]
+        touched = [path for path in (fresh.fields["output_base"], *fresh.fields["saved"]) if path not in seen]
+        return [path for path in touched if not any(is_within(path, cache) for cache in fresh.fields["caches"])]
 
     def describe(self, item: Item) -> list[Action]:
         saved, base = item.fields["saved"], item.fields["output_base"]
         actions = [Action(f"delete its output base, {base}", reversible=False)] if base else []
         if saved == [EVERYTHING]:
             return [Action("move its folder to the trash"), *actions]
-        first = [Action(f"move to the trash: {some_of(saved, 5)}")] if saved else []
+        first = [Action(f"move to the trash: {some_of(saved, 20)}")] if saved else []
         return [*first, Action("delete its checkout and caches", reversible=False), *actions]
 
     def act(self, batch: Sequence[tuple[Item, Entry]]) -> dict[str, str]:
@@ -120,11 +136,19 @@ class SlotHandler(Handler):
 
     def _remove(self, registry: Registry, slot: Slot, item: Item, entry: Entry) -> None:
         path, saved, base = (item.fields[name] for name in ("path", "saved", "output_base"))
+        contents = _read_contents(registry, slot)
+        if changed := sorted(set(contents.to_save).symmetric_difference(saved)):
+            raise SweepkitError(f"{some_of(changed)} changed at the last moment")
+        for cache in contents.proofs:
+            if versions := keep_versions(entry, os.path.join(path, cache)):
+                entry.record(IRREVERSIBLE, f"{cache} (its packages are listed in {versions})")
         for name in saved:
             trash.save(entry, os.path.normpath(os.path.join(path, name)), slot.id if name == EVERYTHING else name)
         for action in (each for each in self.describe(item) if not each.reversible):
             entry.record(IRREVERSIBLE, action.text)
         entry.mark("done")  # from here there is no way back, and a second apply goes on
+        for cache in delete_proved(path, contents.proofs):
+            trash.save(entry, os.path.join(path, cache), os.path.join(".late", cache))
         if base:
             bases.delete_base(base, self._setting.progress)
         # Its .git file goes last: while that is there, the folder is known to be the pool's.

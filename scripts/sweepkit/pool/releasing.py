@@ -6,16 +6,21 @@ import os
 from typing import NamedTuple, Sequence
 
 from sweepkit.core import pins
+from sweepkit.core.discard import keep_versions
 from sweepkit.core.journal import Entry
 from sweepkit.core.undo import KEPT
 from sweepkit.host import bazel, checkout, disk
 from sweepkit.host.agents.identity import Agent
+from sweepkit.host.build_output import virtualenv
 from sweepkit.host.git import Git
+from sweepkit.host.ignored import prove_folders
 from sweepkit.host.processes.table import read_table
 from sweepkit.host.worktree_list import Worktree
 from sweepkit.pool import forced, gates, registration, saving
+from sweepkit.pool.caches import delete_proved, unaccounted_in
 from sweepkit.pool.clone import OURS, Clone
-from sweepkit.pool.contents import Extras, cache_patterns, lockfile_digest, read_extras
+from sweepkit.pool.contents import Extras, lockfile_digest, read_extras_at_release
+from sweepkit.pool.included import are_unchanged_copies
 from sweepkit.pool.refusal import Refusal
 from sweepkit.pool.slot import FREE, LEASED, Slot
 from sweepkit.text import some_of
@@ -62,13 +67,22 @@ def _end_lease(clone: Clone, slot: Slot, worktree: Worktree, is_gone: bool, forc
         text = "; ".join(finding.text for finding in work)
         message = f"{slot.name} holds work: {text}. With --force it goes to the trash"
         raise Refusal("checkout_gone" if is_gone else "unsaved_work", message)
-    if force and not is_gone:
+    proofs = {}
+    if force and not is_gone:  # the caches go too, since they may have been built from the work
         extras = forced.with_hidden_work(worktree, extras)
+        proofs = prove_folders(worktree.path, extras.caches)
+        extras = extras._replace(files=disk.outermost([*extras.files, *unaccounted_in(extras.caches, proofs)]))
     commits, notices = forced.commits_to_keep(clone.repo, worktree, bool(work)), []
-    entry = saving.open_entry(slot, slot.name) if extras.files or commits or work else None
+    if extras.files and not work and are_unchanged_copies(clone.main_checkout, worktree.path, extras.files):
+        extras = extras._replace(files=[], scrap=[*extras.scrap, *extras.files])
+    environments = [proof.folder for proof in proofs.values() if virtualenv.recognise(proof.folder)]
+    entry = saving.open_entry(slot, slot.name) if extras.files or commits or work or environments else None
     if entry:
-        notices = _save(entry, clone, slot, worktree, extras.files, commits, bool(work))
-    for path in (*extras.scrap, *(extras.caches if force else ())):
+        notices = _keep_versions(entry, environments)
+        notices += _save(entry, clone, slot, worktree, extras.files, commits, bool(work))
+    if written := delete_proved(worktree.path, proofs):
+        raise Refusal("busy", f"{some_of(written)} was written to during the release; try again", retryable=True)
+    for path in extras.scrap:
         disk.remove(os.path.join(worktree.path, path))
     _keep_index(worktree, clone.registry.private(slot, "index"), is_gone)
     slot = slot._replace(is_releasing=True, last_commit=worktree.commit, caches=() if force else tuple(extras.caches))
@@ -89,7 +103,15 @@ def _checked_extras(clone: Clone, worktree: Worktree, force: bool) -> Extras:
         raise Refusal("processes_unreadable" if table.blind else "in_use", users[0].text)
     if nested := gates.nested_in(worktree.path, list(clone.worktrees)):
         raise Refusal("nested_worktree", f"{some_of(nested)} in it is a worktree of its own; move or remove that first")
-    return read_extras(worktree.git, cache_patterns(clone.config), bazel.output_base(worktree.path))
+    return read_extras_at_release(worktree.git, clone.config, bazel.output_base(worktree.path))
+
+
+def _keep_versions(entry: Entry, environments: Sequence[str]) -> list[str]:
+    notices = []
+    for folder in environments:
+        if versions := keep_versions(entry, folder):
+            notices.append(f"{os.path.basename(folder)} was dropped; its packages are listed in {versions}")
+    return notices
 
 
 def _save(

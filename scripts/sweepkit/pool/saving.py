@@ -82,7 +82,8 @@ def _pristine(step: Step, worktree: Worktree) -> set[str]:
     """The tracked files that are still what the holder started from, and so may be replaced."""
     if worktree.commit != step.data["commit"]:
         return set()
-    return set(checkout.read_index(worktree.git)).difference(checkout.read_status(worktree.git)[0])
+    contents = checkout.read_contents(worktree)
+    return set(checkout.read_index(worktree.git)).difference(contents.changed, contents.hidden_edits)
 
 
 def _is_copy(root: str, path: str, main: str) -> bool:

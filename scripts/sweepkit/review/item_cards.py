@@ -13,20 +13,21 @@ from sweepkit.text import human_age, human_size, printable, some_of
 APPROVE = "approve"
 # Kind -> its name, what approving is called, what that does, and what of it cannot be undone.
 _KINDS = {
-    "worktree": ("worktree", "Remove", "It goes, with its branch.", ""),
+    "worktree": ("worktree", "Remove", "", ""),
     "branch": ("branch", "Delete", "The branch is deleted.", ""),
     "remote-branch": ("remote branch", "Delete", "It is deleted from the remote, which others will see.", ""),
     "stray-dir": ("stray folder", "Remove", "The folder goes to the trash.", ""),
     "process": ("process", "End", "The whole tree is ended.", "ending it"),
     "cache": ("browser cache", "Delete", "The folder is deleted.", "deleting it"),
-    "pool-slot": ("pool slot", "Remove", "The slot goes, with its output base.", "deleting its caches"),
+    "pool-slot": ("pool slot", "Remove", "The slot goes.", "deleting its caches"),
     "output-base": ("output base", "Delete", "The next build there starts cold.", "deleting it"),
 }
 KINDS = tuple(_KINDS)
 _LISTS = (
     ("ignored", "Saved to the trash"),
     ("saved", "Saved to the trash"),
-    ("rebuildable", "Deleted for good, as rebuildable"),
+    ("unaccounted", "Saved to the trash, from among the build output"),
+    ("rebuildable", "Build output that is deleted for good"),
     ("dashboards", "Dashboards"),
 )
 _MOST_LINES = 200
@@ -43,6 +44,10 @@ def title_of(item: Item) -> str:
 
 def item_card(_: Plan, item: Item) -> Card:
     fields, (name, verb, effect, final) = item.fields, _KINDS[item.kind]
+    if item.kind == "worktree":
+        effect = _effect_on_worktree(fields)
+    elif item.kind == "pool-slot" and fields.get("output_base"):
+        effect = "The slot goes, with its output base."
     is_offered = item.verdict in (SAFE, ASK)
     doomed = [*fields.texts("rebuildable"), *(f"its viewer, pid {each['pid']}" for each in fields.get("viewers", ()))]
     final = final or (f"losing {some_of(doomed)}" if doomed else "")
@@ -66,6 +71,13 @@ def item_card(_: Plan, item: Item) -> Card:
         sheets=[Sheet(title_of(item), "\n".join(_evidence(fields)), _tags(item))],
         warning=f"Cannot be undone: {final}." if final and is_offered else "",
     )
+
+
+def _effect_on_worktree(fields: Fields) -> str:
+    has_branch = bool(fields.get("branch"))
+    if fields.get("state") == "missing":
+        return "Git's entry for it is cleared." + (" Its branch stays." if has_branch else "")
+    return "It goes, with its branch." if has_branch else "It goes."
 
 
 def _size(fields: Fields) -> str:

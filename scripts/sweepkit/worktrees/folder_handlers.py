@@ -7,6 +7,7 @@ import signal
 from typing import Sequence
 
 from sweepkit.core import pins, trash
+from sweepkit.core.discard import discard
 from sweepkit.core.handler import Handler, Setting
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import Action, file_counter
@@ -14,6 +15,7 @@ from sweepkit.core.plan import Item, blocked
 from sweepkit.core.undo import IRREVERSIBLE
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
+from sweepkit.host.ignored import prove_folders
 from sweepkit.host.processes import signals
 from sweepkit.host.repo import HEADS
 from sweepkit.host.worktree_list import list_worktrees, remembered_commits
@@ -42,15 +44,14 @@ class _FolderHandler(Handler):
         doomed = set(shown.fields.texts("rebuildable"))
         listed = doomed.union(shown.fields.texts("ignored"))
         seen = shown.fields.get("viewers")
-        return [
-            *(path for path in fresh.fields.texts("ignored") if not _is_under(path, listed)),
-            *(f"that {path} would be deleted" for path in fresh.fields.texts("rebuildable") if path not in doomed),
-            *(
-                f"pid {each['pid']}"
-                for each in fresh.fields["viewers"]
-                if not isinstance(seen, list) or each not in seen
-            ),
-        ]
+        unshown = [path for path in fresh.fields.texts("ignored") if not _is_under(path, listed)]
+        for path in fresh.fields.texts("rebuildable"):
+            if not _is_under(path, doomed):
+                unshown.append(f"that {path} would be deleted")
+        for viewer in fresh.fields["viewers"]:
+            if not isinstance(seen, list) or viewer not in seen:
+                unshown.append(f"pid {viewer['pid']}")
+        return unshown
 
     def _stop_viewers(self, item: Item, entry: Entry) -> Item:
         """First, since a viewer rewrites its page as it exits. Returns the item as it is after that."""
@@ -153,6 +154,8 @@ class WorktreeHandler(_FolderHandler):
             return [Action("clear git's entry for it")]
         if fields["ignored"]:
             actions.append(Action(f"move to the trash: {some_of(fields['ignored'], 5)}"))
+        if unaccounted := fields.texts("unaccounted"):
+            actions.append(Action(f"move to the trash, from among the build output: {some_of(unaccounted, 20)}"))
         if fields["rebuildable"]:
             actions.append(Action(f"delete {some_of(fields['rebuildable'], 5)}", reversible=False))
         removal = "move the folder to the trash" if fields["state"] == UNLINKED else "remove the worktree"
@@ -172,11 +175,14 @@ class WorktreeHandler(_FolderHandler):
         pins.pin(entry, repo, worktree.commit, remembered_commits(repo, worktree))
         if fields["state"] == UNLINKED:
             trash.save(entry, worktree.path, os.path.basename(worktree.path))
-        for path in fields["ignored"]:
-            trash.save(entry, os.path.join(worktree.path, path), path)
-        for path in fields["rebuildable"]:
+        # All are proved before any moves, since one folder may hold the record that covers another.
+        proofs = prove_folders(worktree.path, fields["rebuildable"])
+        for path in (*fields["ignored"], *fields["rebuildable"]):
+            if path not in proofs:
+                trash.save(entry, os.path.join(worktree.path, path), path)
+        for path, proof in proofs.items():
             on_file = file_counter(self._setting.progress, f"Deleting {path} in {worktree.path}")
-            trash.discard(entry, os.path.join(worktree.path, path), on_file)
+            discard(entry, worktree.path, proof, on_file)
         remove_worktree(entry, repo, worktree, self._setting.held)
         if _takes_branch(item):
             delete_branch(entry, repo, worktree.branch, worktree.commit)

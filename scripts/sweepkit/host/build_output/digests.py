@@ -1,0 +1,15 @@
+"""Hashing a file, to compare it with what an installer recorded."""
+
+from __future__ import annotations
+
+import hashlib
+
+_CHUNK = 1 << 20
+
+
+def digest_of(path: str, algorithm: str) -> bytes:
+    digest = hashlib.new(algorithm)
+    with open(path, "rb") as file:
+        while chunk := file.read(_CHUNK):
+            digest.update(chunk)
+    return digest.digest()
