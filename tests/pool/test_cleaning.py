@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import PlanFile, undo
+from support.installs import small_node_modules
 from support.leaks import PYTHON, SERVER
 from support.pool import age
 from support.project import files_in, write
@@ -68,7 +69,7 @@ def test_the_last_root_of_the_rc_chain_wins(project, pool, home, monkeypatch):
 
 def test_prune_takes_idle_free_slots_with_their_bases_and_saves_late_writes(pool, root, processes, home):
     held, recent, hot, idle = paths = [pool.new(name) for name in ("held", "recent", "hot", "idle")]
-    write(idle, {"node_modules/x": ""})
+    small_node_modules(idle)
     for name in ("recent", "hot", "idle"):
         pool.run("release", name)
     write(idle, {"late.txt": "mine"})
