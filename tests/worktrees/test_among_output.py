@@ -93,12 +93,13 @@ def test_a_file_that_is_written_among_the_output_during_the_apply(project, tree,
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
 def test_with_the_trash_on_another_file_system(project, tree, home):
-    need_to_run("unshare", "--mount", "--map-root-user", "true")
+    private = ["unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    need_to_run(*private, "true")
     installs.small_node_modules(tree)
     land(project, tree)
     write(tree, {"node_modules/a/local-fix.js": "mine"})
     (home / ".sweepkit").mkdir()
     apply = " ".join(argv("apply", "--plan", project.scan().path, "--apply"))
     script = f'mount -t tmpfs tmpfs {home}/.sweepkit && {apply} && test ! -e {tree} && "$@"'
-    undo(prefix=["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh"])
+    undo(prefix=[*private, "sh", "-c", script, "sh"])
     assert list(files_in(tree / "node_modules")) == ["a", "a/local-fix.js"]
