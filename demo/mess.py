@@ -71,6 +71,13 @@ def worktree(root, branch, extras, landed=True, path=None):
     return path
 
 
+def install(path, megabytes):
+    """As npm leaves it: a package, and then the record."""
+    write(path, {"node_modules/all/index.js": megabytes, "node_modules/all/package.json": "{}"})
+    write(path, {"node_modules/.package-lock.json": json.dumps({"packages": {"node_modules/all": {}}})})
+    return path
+
+
 def leak(home, name, megabytes, cwd):
     write(home, {f".servers/{name}": SERVER.format(megabytes)})
     command = [sys.executable, "-c", HOST, sys.executable, home / ".servers" / name]
@@ -83,10 +90,11 @@ def build(home):
         home, "shop", {"docs/plans/checkout.md": PLAN, "IMPLEMENTATION_SUMMARY.md": "# Search\n\nDone.\n"}
     )
     api = repository(home, "api", {"HANDOFF.md": "# Handoff\n\nThe rate limiter is merged.\n"})
-    worktree(shop, "fix/login-redirect", {".env": "KEY=demo\n", "node_modules/all": 48})
+    patched = install(worktree(shop, "fix/login-redirect", {".env": "KEY=demo\n"}), 48)
+    write(patched, {"node_modules/.bin/deploy.sh": "# written by hand\n"})
     worktree(shop, "feat/gift-cards", {".superpowers/follow-ups.md": "# Follow-ups\n\n- [ ] Expire old cards\n"})
-    worktree(shop, "feat/wishlist", {"node_modules/all": 22, "src/draft.js": "// not committed\n"}, landed=False)
-    busy = worktree(api, "fix/rate-limits", {"node_modules/all": 31})
+    install(worktree(shop, "feat/wishlist", {"src/draft.js": "// not committed\n"}, landed=False), 22)
+    busy = install(worktree(api, "fix/rate-limits", {}), 31)
     for name in ("bump-node", "retry-webhooks", "typo"):
         git(api, "worktree", "remove", worktree(api, f"chore/{name}", {}))
     deleted = repository(home, "prototype", {})

@@ -111,6 +111,24 @@ class TestOnIt:
         monkeypatch.setenv("SWEEPKIT_HOME", str(home / ".SWEEPKIT"))
         plan = project.scan("--offline")
         assert [item["reasons"][0]["code"] for item in plan.items] == ["pool-slot"]
+        assert len(Pool(project.root).json("release", "task")["released"]) == 1
+        assert len(project.git("worktree", "list").splitlines()) == 1
+
+    def test_a_lease_is_known_however_git_spells_its_branch(self, project):
+        project.git("branch", "alice/first")
+        pool = Pool(project.root)
+        write(pool.new("Alice/task"), {"draft.txt": "mine"})
+        assert pool.json("add", "Alice/task")["outcome"] == "already-held"
+        pool.run("release", "alice/task", "--force")
+        slot = pool.add("alice/task")
+        undo()
+        assert (slot / "draft.txt").read_text() == "mine"
+
+    def test_a_note_in_an_agents_worktree_is_not_its_own_duplicate(self, project, home):
+        git(project.root, "worktree", "add", "-q", respelled(project.root) / ".claude/worktrees/task")
+        write(project.root / ".claude/worktrees/task", {"plan.md": OPEN})
+        notes = sweepkit("scan", "--repo", project.root, "--json").json["items"]
+        assert [note["paths"] for note in notes] == [["plan.md"]]
 
     def test_a_sweep_counts_a_repository_and_a_note_once(self, project, home):
         tree = home / "code/beside"

@@ -12,6 +12,7 @@ from sweepkit.host import checkout, disk, file_history
 from sweepkit.host.build_output.folders import recognise
 from sweepkit.host.file_history import Version
 from sweepkit.host.git import Git
+from sweepkit.host.paths import distinct, identity, is_same, is_within
 from sweepkit.host.repo import HEADS, REMOTES, Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
 from sweepkit.notes import places, roles
@@ -124,10 +125,10 @@ def _may_hold_notes(root: str, path: str) -> bool:
 
 
 def _in_other_worktrees(repo: Repo, worktrees: list[Worktree], here: str, notices: list[str]) -> Iterator[Found]:
-    listed = {worktree.path for worktree in worktrees}
+    listed = {identity(worktree.path) for worktree in worktrees}
     committed_copies = set()
     for worktree in worktrees:
-        if worktree.path == here or not worktree.admin_dir or not os.path.lexists(f"{worktree.path}/.git"):
+        if is_same(worktree.path, here) or not worktree.admin_dir or not os.path.lexists(f"{worktree.path}/.git"):
             continue
         try:
             on_its_head = file_history.files_at(worktree.git, worktree.commit)
@@ -137,9 +138,9 @@ def _in_other_worktrees(repo: Repo, worktrees: list[Worktree], here: str, notice
                     yield each._replace(branches=(worktree.branch,) if worktree.branch else ())
         except EXPECTED as error:
             notices.append(f"the worktree {worktree.path} could not be read: {explain(error)}")
-    for parent in sorted({os.path.join(top, _AGENT_WORKTREES) for top in (here, repo.root)}):
+    for parent in distinct(sorted(os.path.join(top, _AGENT_WORKTREES) for top in (here, repo.root))):
         for folder in (os.path.join(parent, name) for name in disk.names_in(parent)):
-            if folder not in listed and _is_leftover_of(repo, folder):
+            if identity(folder) not in listed and _is_leftover_of(repo, folder):
                 yield from (Found(path, folder, UNTRACKED) for path in _walk(folder, "", notices))
 
 
@@ -148,7 +149,7 @@ def _is_leftover_of(repo: Repo, folder: str) -> bool:
     if os.path.realpath(folder) != folder or not os.path.isdir(folder):
         return False
     try:
-        return (linked_admin_dir(folder) or "").startswith(repo.git_dir + "/") or disk.is_absent(f"{folder}/.git")
+        return is_within(linked_admin_dir(folder) or "/", repo.git_dir) or disk.is_absent(f"{folder}/.git")
     except (SweepkitError, OSError):
         return False
 

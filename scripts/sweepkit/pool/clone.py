@@ -11,6 +11,7 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host import bazel, disk
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import GitError
+from sweepkit.host.paths import is_same
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
 from sweepkit.pool import location
@@ -77,11 +78,17 @@ class Clone:
         return next(iter(self.worktrees))
 
     def worktree(self, slot: Slot) -> Worktree | None:
-        return self.worktrees.get(self.registry.path(slot))
+        path = self.registry.path(slot)
+        if path in self.worktrees:
+            return self.worktrees[path]
+        for worktree in self.worktrees.values():
+            if worktree.path.endswith(slot.id) and is_same(worktree.path, path):
+                return worktree
+        return None
 
     def standing(self, slot: Slot) -> str:
         is_held_elsewhere = slot.state == LEASED and not self.worktree(slot)
-        if slot.owner == self.repo.git_dir:
+        if is_same(slot.owner, self.repo.git_dir):
             return UNLISTED if is_held_elsewhere else OURS
         if os.path.isdir(slot.owner):
             return OTHER
@@ -94,19 +101,24 @@ class Clone:
         worktree = self.worktree(slot)
         if not worktree or self.standing(slot) != OURS:
             return False
-        return not disk.is_folder(worktree.path) or linked_admin_dir(worktree.path) != worktree.admin_dir
+        if not disk.is_folder(worktree.path):
+            return True
+        return not is_same(linked_admin_dir(worktree.path) or "/", worktree.admin_dir)
 
-    def branch_of(self, slot: Slot) -> str:
+    def is_same_name(self, one: str, other: str) -> bool:
+        return self.repo.name_key(one) == self.repo.name_key(other)
+
+    def is_on_branch(self, slot: Slot, name: str) -> bool:
         worktree = self.worktree(slot)
-        return worktree.branch if worktree else ""
+        return worktree is not None and self.is_same_name(worktree.branch, name)
 
     def named(self, target: str, asking: Agent) -> Slot | None:
         """By the name of its lease, its branch, its id or a path in it; else a free one, by its last branch."""
         own = sorted(self.own_slots(), key=lambda slot: not slot.agent.is_same(asking))  # many may detach at one name
         place = location.slot_at(target)
         matches = (
-            *(slot for slot in own if slot.state != FREE and slot.name == target),
-            *(slot for slot in own if self.branch_of(slot) == target),
+            *(slot for slot in own if slot.state != FREE and self.is_same_name(slot.name, target)),
+            *(slot for slot in own if self.is_on_branch(slot, target)),
             *(slot for slot in self.registry.slots.values() if slot.id == target),
             *(slot for slot in own if slot.detached == target),
         )

@@ -13,6 +13,7 @@ from sweepkit.host.git import GitError
 from sweepkit.host.processes.liveness import STOPPED, Liveness
 from sweepkit.host.processes.table import read_table
 from sweepkit.host.repo import HEADS
+from sweepkit.host.worktree_list import needs_branch
 from sweepkit.pool import gates, registration, releasing
 from sweepkit.pool.checkout import Checkout
 from sweepkit.pool.clone import Clone
@@ -118,7 +119,8 @@ def _make_branch(clone: Clone, slot: Slot, wanted: Wanted, pool_lock: int) -> No
 
 def _already_leased(clone: Clone, request: Request) -> Leased | None:
     name = f"(detached at {request.name})" if request.detach else request.name
-    having = [slot for slot in clone.own_slots() if slot.state != FREE and name in (slot.name, clone.branch_of(slot))]
+    taken = [slot for slot in clone.own_slots() if slot.state != FREE]
+    having = [slot for slot in taken if clone.is_same_name(name, slot.name) or clone.is_on_branch(slot, name)]
     if request.detach and not request.take_over:  # any number may look at one commit, and a name such as HEAD moves
         return None
     if not having:
@@ -130,7 +132,7 @@ def _already_leased(clone: Clone, request: Request) -> Leased | None:
     os.close(lock)
     if clone.is_checkout_gone(slot):
         raise Refusal("checkout_gone", f"the folder of {name} is gone; `release` says how to recover its work")
-    if not request.detach and name not in (worktree.branch, *worktree.paused_branches):
+    if not request.detach and not needs_branch(clone.repo, worktree, name):
         raise Refusal("branch_leased", f"the lease {name} has left that branch; work in {worktree.path}, or release it")
     slot = slot._replace(is_releasing=False)
     if slot.agent.is_same(request.agent):  # it may have been resumed in a new process
@@ -147,7 +149,7 @@ def _already_leased(clone: Clone, request: Request) -> Leased | None:
 
 def _check_branch_is_free(clone: Clone, wanted: Wanted) -> None:
     for worktree in clone.worktrees.values():
-        if wanted.branch and wanted.branch in (worktree.branch, *worktree.paused_branches):
+        if wanted.branch and needs_branch(clone.repo, worktree, wanted.branch):
             message = f"{wanted.branch} is checked out in {worktree.path}; work there, or add it with --detach"
             raise Refusal("branch_checked_out", message)
 
@@ -191,7 +193,7 @@ def _take_back(clone: Clone, slot: Slot) -> None:
         return
     registration.unregister(clone.repo, clone.registry, slot)
     others = (each for each in clone.worktrees.values() if slot.id not in os.path.basename(each.path))
-    if slot.made_branch_at and all(each.branch != slot.name for each in others):
+    if slot.made_branch_at and not any(needs_branch(clone.repo, each, slot.name) for each in others):
         clone.repo.git.attempt("update-ref", "-d", HEADS + slot.name, slot.made_branch_at)
     clone.registry.save(slot.freed())
 

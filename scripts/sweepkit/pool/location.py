@@ -9,7 +9,7 @@ from typing import Iterator
 
 from sweepkit.core.state import pools_dir
 from sweepkit.host import disk
-from sweepkit.host.paths import is_within
+from sweepkit.host.paths import is_within, relative_to
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import registered_path
 from sweepkit.pool.refusal import Refusal
@@ -51,7 +51,7 @@ def shown_url(origin: str) -> str:
 def slot_at(path: str) -> tuple[str, str] | None:
     """The pool's folder and the slot's id, for a path at or below a slot."""
     path = os.path.realpath(path)
-    parts = os.path.relpath(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
+    parts = relative_to(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
     for depth, part in enumerate(parts):
         if part == ".slots":  # an add's staging folder
             return None

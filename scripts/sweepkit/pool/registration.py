@@ -6,6 +6,7 @@ import json
 import os
 
 from sweepkit.host import disk
+from sweepkit.host.paths import is_same
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import linked_admin_dir, registered_path
 from sweepkit.pool.location import SLOT_PREFIX
@@ -34,11 +35,14 @@ def record_lease(admin_dir: str, slot: Slot) -> None:
 def unregister(repo: Repo, registry: Registry, slot: Slot, keep_as: str = "") -> None:
     """Git's entry goes in one rename, so no other git sees half of it. Safe to repeat."""
     entries, leaving = (os.path.join(repo.git_dir, name) for name in ("worktrees", f"sweepkit-leaving-{slot.id}"))
-    own = (None, registry.path(slot), _staging(registry, slot))
+    own = (registry.path(slot), _staging(registry, slot))
     disk.remove(leaving)
     for name in disk.names_in(entries):
+        if not name.startswith(SLOT_PREFIX + slot.id):
+            continue
         # An entry that was moved elsewhere keeps its name, and is no longer the pool's.
-        if name.startswith(SLOT_PREFIX + slot.id) and registered_path(os.path.join(entries, name)) in own:
+        served = registered_path(os.path.join(entries, name))
+        if served is None or any(is_same(served, path) for path in own):
             os.rename(os.path.join(entries, name), leaving)
             if keep_as and disk.is_absent(keep_as):
                 disk.move(leaving, keep_as)

@@ -49,8 +49,11 @@ def save_files(
 
 def _checkout(step: Step) -> Worktree | None:
     branch, git_dir = step.data["branch"], step.data["repo"]
-    worktrees = list_worktrees(Repo(git_dir)) if os.path.isdir(git_dir) else []
-    having = [each for each in worktrees if each.branch == branch and os.path.isdir(each.path)]
+    if not os.path.isdir(git_dir):
+        return None
+    repo = Repo(git_dir)
+    present = [each for each in list_worktrees(repo) if os.path.isdir(each.path)]
+    having = [each for each in present if repo.name_key(each.branch) == repo.name_key(branch)]
     if not branch:  # one that was there before is someone else's
         made = {each: disk.newest_change([os.path.join(each.admin_dir, "commondir")]) for each in having}
         having = [each for each in having if each.commit == step.data["commit"] and made[each] > step.entry.run.started]

@@ -6,11 +6,11 @@ import os
 from functools import cached_property
 from typing import Any, Iterable, Sequence
 
-from sweepkit.core.plan import Finding, Item, judged
+from sweepkit.core.plan import BLOCKED, Finding, Item, judged, verdict_of
 from sweepkit.core.state import pools_dir, state_dir
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import checkout, disk
-from sweepkit.host.ignored import find_foreign, sort_ignored
+from sweepkit.host.ignored import find_foreign, sort_ignored, with_proofs
 from sweepkit.host.paths import current_directory, is_same, is_within, relative_to
 from sweepkit.host.repo import HEADS, REMOTES, Ref, ReflogEntry, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees, needs_branch
@@ -150,6 +150,8 @@ class Survey:
         )
         try:
             facts = self._with_contents(facts._replace(state=_state_of(worktree)))
+            if facts.ignored.rebuildable and verdict_of(judge.judge_worktree(facts)) != BLOCKED:
+                facts = facts._replace(ignored=with_proofs(worktree.path, facts.ignored))
         except EXPECTED as error:
             facts = facts._replace(problem=explain(error))
         return self._item(
@@ -163,6 +165,7 @@ class Survey:
             fingerprint=strays.fingerprint(worktree.path) if facts.state == UNLINKED and not facts.problem else "",
             ignored=facts.ignored.save,
             rebuildable=facts.ignored.rebuildable,
+            unaccounted=list(facts.ignored.unaccounted),
             **dashboard_fields(facts),
         )
 
