@@ -62,9 +62,10 @@ def test_a_process_that_shuts_out_inspection_is_no_alarm(machine, probe):
 
 
 @on_linux
-def test_a_user_namespace_that_hides_files_but_not_processes_is_blind(probe):
+def test_a_user_namespace_that_hides_files_but_not_processes_is_blind(probe, processes, home):
     confined = ["unshare", "--map-root-user"]
     need_to_run(*confined, "true")
+    processes.python(home)
     assert HIDDEN in sweepkit("reap", prefix=confined).out
 
 

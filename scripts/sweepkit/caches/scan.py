@@ -7,6 +7,7 @@ from typing import Sequence
 from sweepkit.caches.judge import Judge
 from sweepkit.caches.model import INSTALLED, pinned
 from sweepkit.caches.targets import find_targets
+from sweepkit.core.occupancy import blind_notices
 from sweepkit.core.plan import Fields, Plan
 from sweepkit.host import disk, sizes
 from sweepkit.host.browser_pins import projects_by_build
@@ -34,4 +35,4 @@ def scan_caches(table: ProcessTable, include: Sequence[str], checkouts: Sequence
         size = measured.get(item.fields["path"], sizes.Size(0, True))
         item.fields.update(bytes=size.bytes, bytes_complete=size.complete)
     items.sort(key=lambda item: (-item.fields["bytes"], item.fields["path"]))
-    return Plan("cleanup-chromes", items, Fields(options={"include": list(include)}, notices=[]))
+    return Plan("cleanup-chromes", items, Fields(options={"include": list(include)}, notices=blind_notices(table)))

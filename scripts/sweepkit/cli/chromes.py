@@ -16,6 +16,7 @@ from sweepkit.core.apply import Applied
 from sweepkit.core.outcome import DONE, FAILED, SKIPPED
 from sweepkit.core.plan import ASK, BLOCKED, SAFE, UNKNOWN, Item, Plan
 from sweepkit.errors import SweepkitError
+from sweepkit.host import sandbox
 from sweepkit.host.paths import short_path
 from sweepkit.host.processes.table import read_table
 from sweepkit.processes.scan import scan_browsers
@@ -46,7 +47,9 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
         deliver(plan, args, lambda: _closed(report(plan, args.verb, _NOTHING_DONE), ending))
         return 0
     if table.blind:
-        raise SweepkitError(f"the process table cannot be read ({table.blind}), so nothing was changed")
+        raise SweepkitError(
+            f"the process table cannot be read ({table.blind}), so nothing was changed; {sandbox.way_out()}"
+        )
     save(plan, args)
     applied = acting.carry_out_safe(plan)
     done = _closed(report(plan, args.verb, applied), way_out)

@@ -81,7 +81,8 @@ def _disk_space(total: Total) -> str:
 
 def _item_row(item: Item) -> Row:
     size = size_of([item]) if "bytes" in item.fields else human_size(weight(item))
-    return Row([item.id, item.verdict, size, title_of(item)])
+    details = [item.explanation] if item.fields.get("pinned_by") else []
+    return Row([item.id, item.verdict, size, title_of(item)], details)
 
 
 def _gains(safe: Total) -> list[str]:

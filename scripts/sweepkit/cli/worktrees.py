@@ -78,6 +78,7 @@ def _row(item: Item, root: str) -> Row:
     lists = (
         ("Saved to the trash", fields.get("ignored")),
         ("Deleted, as rebuildable", fields.get("rebuildable")),
+        ("Saved from among that", fields.get("unaccounted")),
         ("Dashboard cleanup", viewers + fields["dashboards"]),
     )
     details = [f"{title}: {some_of(names, 5)}" for title, names in lists if names and item.verdict != BLOCKED]

@@ -10,7 +10,7 @@ from sweepkit.core.occupancy import occupancy
 from sweepkit.core.plan import BLOCKED, Finding
 from sweepkit.core.unsaved import unsaved_work
 from sweepkit.host import checkout, disk
-from sweepkit.host.paths import is_within
+from sweepkit.host.paths import is_within, relative_to
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree
@@ -50,4 +50,4 @@ def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str])
 
 
 def nested_in(folder: str, worktrees: Sequence[str]) -> list[str]:
-    return [os.path.relpath(path, folder) for path in worktrees if path != folder and is_within(path, folder)]
+    return [relative_to(path, folder) for path in worktrees if path != folder and is_within(path, folder)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Sequence
 
+from sweepkit.core.occupancy import blind_notices
 from sweepkit.core.plan import ASK, SAFE, Fields, Item, Plan
 from sweepkit.host import bazel, sizes
 from sweepkit.host.processes.table import ProcessTable
@@ -17,7 +18,7 @@ _SIZING_SECONDS = 2.0
 
 def scan_slots(registries: Sequence[Registry], table: ProcessTable, idle_days: float, only: str = "") -> Plan:
     slots = [(each, slot) for each in registries for slot in each.slots.values() if only in ("", slot.id)]
-    return _plan([slot_item(registry, slot, table, idle_days) for registry, slot in slots], idle_days)
+    return _plan([slot_item(registry, slot, table, idle_days) for registry, slot in slots], table, idle_days)
 
 
 def scan_bases(workspaces: Sequence[str], table: ProcessTable, idle_days: float) -> Plan:
@@ -26,10 +27,10 @@ def scan_bases(workspaces: Sequence[str], table: ProcessTable, idle_days: float)
     # One workspace for each root is enough to find that root again.
     roots = {bazel.roots_for(workspace): workspace for workspace in (*workspaces, *slots)}
     known = list(roots.values())
-    return _plan([bases.base_item(base, table, known, idle_days) for base in bases.find_bases(known)], idle_days)
+    return _plan([bases.base_item(base, table, known, idle_days) for base in bases.find_bases(known)], table, idle_days)
 
 
-def _plan(items: list[Item], idle_days: float) -> Plan:
+def _plan(items: list[Item], table: ProcessTable, idle_days: float) -> Plan:
     folders = {item.id: [item.fields["path"], item.fields.get("output_base")] for item in items}
     offered = [path for item in items if item.verdict in (SAFE, ASK) for path in folders[item.id] if path]
     measured = sizes.measure(offered, _SIZING_SECONDS)
@@ -38,4 +39,4 @@ def _plan(items: list[Item], idle_days: float) -> Plan:
         is_complete = bool(found) and all(size.complete for size in found)
         item.fields.update(bytes=sum(size.bytes for size in found), bytes_complete=is_complete)
     items.sort(key=lambda item: (item.fields["idle_ms"], item.id))
-    return Plan(TOOL, items, Fields(options={"max_idle_days": idle_days}, notices=[]))
+    return Plan(TOOL, items, Fields(options={"max_idle_days": idle_days}, notices=blind_notices(table)))

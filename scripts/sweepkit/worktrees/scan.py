@@ -148,4 +148,4 @@ def _notices(survey: Survey, options: Options) -> list[str]:
         if not survey.keep.has_matched(pattern):
             notices.append(f"--keep {pattern} matches no branch or worktree")
     stored, problems = runs.load_all()
-    return notices + survey.usage.abandoned_ports() + runs.interruptions(stored) + problems
+    return notices + survey.usage.notices() + runs.interruptions(stored) + problems

@@ -43,7 +43,7 @@ class UsageProbe:
         except EXPECTED as error:
             return Usage(self.table, Dashboards(), (), explain(error))
 
-    def abandoned_ports(self) -> list[str]:
+    def notices(self) -> list[str]:
         """The notes for a scan: on held ports, and on the process table if it was needed and could not be read."""
         ports = self._port_notices()
         return [*blind_notices(self._table), *ports] if self._table else ports

@@ -78,7 +78,8 @@ def _carry_out(call: Call, plan: Plan) -> int:
         cells = {"id": item.id, "status": status, "size": size, "folder": short_path(item.fields["path"])}
         rows.append({**cells, "why": item.explanation + (f": {steps}" if steps else "")})
     counts = {status: outcomes.count(applied.outcomes, status) for status in (DONE, WOULD, SKIPPED, FAILED)}
-    lines = [*(table(rows) or ["There is nothing here."]), *(escaped(f"Note: {each}") for each in applied.notices)]
+    notices = [*plan.fields["notices"], *applied.notices]
+    lines = [*(table(rows) or ["There is nothing here."]), *(escaped(f"Note: {each}") for each in notices)]
     if counts[WOULD]:
         lines.append(f"To do it: {call.invocation.command('pool', *call.invocation.arguments, '--apply')}")
     summary = {**plan.summary, **counts, "run": applied.run_id or "none"}

@@ -9,15 +9,18 @@ from sweepkit.host.processes.model import Process
 
 
 def concealed(processes: list[Process]) -> list[Process]:
-    """This user's processes that the kernel keeps from us for no reason of their own."""
+    """This user's processes that the kernel keeps from us for no reason of their own.
+
+    Our own ancestors do not count: they are waiting for this command.
+    """
     uid = os.geteuid()
-    found = [each for each in processes if each.uid == uid and _is_denied_without_cause(each.pid)]
-    if found and os.stat("/proc/uptime").st_uid == uid:
-        # To root, an undumpable process looks like any other. But a sandbox also hides whatever started it.
-        ancestors = _ancestors(processes)
-        if not any(each.pid in ancestors for each in found):
-            return []
-    return found
+    denied = [each for each in processes if each.uid == uid and _is_denied_without_cause(each.pid)]
+    ancestors = _ancestors(processes) if denied else set()
+    strangers = [each for each in denied if each.pid not in ancestors]
+    # To root, an undumpable process looks like any other. But a sandbox also hides whatever started it.
+    if strangers == denied and os.stat("/proc/uptime").st_uid == uid:
+        return []
+    return strangers
 
 
 def shows_files_of(pid: int) -> bool:
