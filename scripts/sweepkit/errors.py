@@ -14,6 +14,10 @@ class UsageError(SweepkitError):
     exit_code = 2
 
 
+class Conflict(SweepkitError):
+    """Something newer stands where a saved file would go back."""
+
+
 EXPECTED = (SweepkitError, OSError)
 
 

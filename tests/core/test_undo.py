@@ -66,7 +66,8 @@ def test_one_item_and_the_list(project, applied):
     assert "2 items: 1 restorable, 1 restored" in sweepkit("undo", "--list").out
     (run,) = sweepkit("undo", "--list", applied.run, "--json").json["runs"]
     assert [item["state"] for item in run["items"]] == ["restorable", "restored"]
-    assert run["expires"] - run["started"] == 30 * 86400 and run["bytes"] > 0
+    assert (run["expires"] - run["started"]) // 86400 == 30
+    assert run["bytes"] > 0
 
 
 def test_purge(project, applied, home):

@@ -5,19 +5,21 @@ from __future__ import annotations
 import argparse
 from typing import Sequence
 
-from sweepkit.cli import acting, kinds, outcomes
+from sweepkit.cli import acting, outcomes
 from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.report import Report, print_report
 from sweepkit.core.apply import Applied
+from sweepkit.core.expiry import KEEP_DAYS
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.plan import SAFE, Fields, Plan
 from sweepkit.core.plan_file import read_plan
-from sweepkit.core.runs import KEEP_DAYS
 from sweepkit.core.selection import Choices, hold_back, select
 from sweepkit.errors import SweepkitError
 from sweepkit.host.repo import Repo
 from sweepkit.notes.commit import commit_items
 from sweepkit.notes.suggest import FOLD
+from sweepkit.sweep.holds import with_holds
+from sweepkit.text import some_of
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
@@ -27,7 +29,7 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     plan = _with_arguments(plan, args.decide)
     decisions = {item_id: decision for item_id, decision, _ in args.decide}
     items = select(plan, Choices(args.only, args.also, decisions, reviewed=args.plan is None))
-    items, waiting = hold_back(items, args.also)
+    items, waiting = hold_back(with_holds(plan, items), args.also)
     items += commit_items(items) if args.commit else []
     applied = acting.carry_out(plan, items, args.apply)
     applied.notices.extend(waiting)
@@ -44,7 +46,7 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
         heading = f"Applying the {plan.tool} plan" if args.apply else "Dry run: nothing is changed"
         sections = acting.sections(applied)
         print_report(
-            Report(heading, applied.notices, sections, _closing(invocation, applied), summary, "shown by --json")
+            Report(heading, applied.notices, sections, _closing(invocation, plan, applied), summary, "shown by --json")
         )
     return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
 
@@ -64,12 +66,17 @@ def _check_repo(plan: Plan, folder: str) -> None:
             raise SweepkitError(f"the plan is for {item.fields['repo']}, not {root}; scan that repository again")
 
 
-def _closing(invocation: Invocation, applied: Applied) -> list[str]:
+def _closing(invocation: Invocation, plan: Plan, applied: Applied) -> list[str]:
     lines = []
     if not applied.outcomes and not applied.notices:
-        lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
-    if any(each.status == FAILED and each.kind not in kinds.FINAL for each in applied.outcomes):
-        lines.append("A failed item has been put back, unless its row says otherwise.")
+        if any(item.verdict == SAFE for item in plan.items):
+            lines.append("Nothing in the plan was chosen, so there is nothing to do.")
+        else:
+            lines.append("Nothing in the plan is safe or approved, so there is nothing to do.")
+    if applied.put_back and len(applied.put_back) == outcomes.count(applied.outcomes, FAILED):
+        lines.append("A failed item has been put back.")
+    elif applied.put_back:
+        lines.append(f"Of the failed items, only these are wholly put back: {some_of(applied.put_back, 10)}.")
     if outcomes.count(applied.outcomes, SKIPPED):
         lines.append("A skipped item is untouched. Scan again to see it as it is now.")
     if outcomes.count(applied.outcomes, WOULD):

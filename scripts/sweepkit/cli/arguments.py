@@ -149,13 +149,16 @@ def undo(parser: ArgumentParser, words: list[str]) -> Namespace:
     parser.description = (
         "List past runs, restore one, or purge it for good. Without --apply, this only shows what would happen."
     )
-    parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last run)")
+    parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last clean-up)")
     parser.add_argument("--list", action="store_true", help="list the runs, or the items of RUN")
     parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
+    parser.add_argument(
+        "--repo", metavar="DIR", action="append", default=[], help="where a renamed repository is now; repeatable"
+    )
     parser.add_argument("--purge", action="store_true", help="delete the run's trash and pins, so it cannot be undone")
     parser.add_argument("--apply", action="store_true", help="really do it")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     args = parser.parse_args(words)
-    if args.list and (args.purge or args.apply or args.only):
-        parser.error("--list only reads, so it does not go with --purge, --apply or --only")
+    if args.list and (args.purge or args.apply or args.only or args.repo):
+        parser.error("--list only reads, so it does not go with --purge, --apply, --only or --repo")
     return args

@@ -12,7 +12,6 @@ from sweepkit.processes.census import KIND as PROCESS
 from sweepkit.processes.handler import ProcessHandler
 from sweepkit.worktrees import kinds as worktrees
 
-FINAL = (PROCESS, CACHE)
 REVERSERS: Reversers = {**CORE_REVERSERS, **notes.REVERSERS, **worktrees.REVERSERS, **pool.REVERSERS}
 
 

@@ -29,7 +29,19 @@ _INTERRUPTED = 130
 _HELP_WIDTH = 79
 
 
+def _open_closed_streams() -> None:
+    """Or the journal or the lock would get a descriptor that we, git and its hooks all print to."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)  # the lowest free descriptor is this one
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(descriptor, "w" if descriptor else "r", closefd=False))
+
+
 def main() -> int:
+    _open_closed_streams()
     name, *arguments = sys.argv[1:] or [""]
     if name in COMMANDS:
         return run(name, arguments, program=["sweepkit", name])
@@ -60,6 +72,7 @@ def _parse(name: str, arguments: list[str], program: list[str]) -> argparse.Name
 
 def run(name: str, arguments: list[str], program: list[str]) -> int:
     """`program` is how the user started the command, so that suggested commands work the same way."""
+    _open_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -82,6 +95,8 @@ def run(name: str, arguments: list[str], program: list[str]) -> int:
     except MemoryError:
         print("sweepkit: there is not enough memory; narrow the scan or the plan", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("sweepkit: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        from sweepkit.text import printable
+
+        print(printable("; ".join(["sweepkit: interrupted", *interrupt.args])), file=sys.stderr)
         return _INTERRUPTED

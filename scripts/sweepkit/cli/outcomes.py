@@ -10,6 +10,7 @@ from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, SKIPPED, WOULD, Acti
 from sweepkit.core.plan_file import SCHEMA_VERSION
 from sweepkit.host.paths import short_path
 
+_LONGEST_MESSAGE = 500
 _COLOURS = {FAILED: RED, SKIPPED: YELLOW, DONE: GREEN, WOULD: GREEN, LOST: YELLOW, GONE: DIM}
 
 
@@ -20,6 +21,9 @@ def count(outcomes: Sequence[Outcome], *statuses: str) -> int:
 def sections(outcomes: Sequence[Outcome], titles: Mapping[str, str], phrase: Callable[[Action], str]) -> list[Section]:
     def row(outcome: Outcome) -> Row:
         texts = [outcome.message] if outcome.message else [phrase(action) for action in outcome.actions]
+        if len(outcome.message) > _LONGEST_MESSAGE:  # a report would cut it off, and it ends with the way out
+            texts = outcome.message.split("; ")
+        texts += outcome.warnings
         label = short_path(outcome.label) if outcome.label.startswith("/") else outcome.label
         inline = len(texts) == 1
         return Row([outcome.id, outcome.kind, label, texts[0] if inline else ""], [] if inline else texts)

@@ -11,7 +11,7 @@ from sweepkit.cli import kinds, outcomes
 from sweepkit.cli.invocation import Invocation
 from sweepkit.cli.progress import progress_line
 from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
-from sweepkit.core import runs, state, undo
+from sweepkit.core import access, expiry, relocation, runs, state, undo
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome
 from sweepkit.errors import UsageError
@@ -24,7 +24,7 @@ _RESTORE_TITLES = {
     LOST: "Gone for good",
     GONE: "Nothing to do",
 }
-_PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good"}
+_PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good", GONE: "Nothing to do"}
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
@@ -34,15 +34,33 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
         if args.apply:
             stack.enter_context(state.exclusive())
         run = runs.load(args.run)
-        entries = _chosen(run, args.only) if run else []
-        if run and args.purge:
-            results = _purge(run, entries, args)
-        else:
-            results = undo.undo(entries, kinds.REVERSERS, args.apply, stack.enter_context(progress_line()))
-        others = [other for other in runs.load_all()[0] if not run or other.id != run.id]
-        notices = runs.expire(others) if args.apply else []
+        results: list[Outcome] = []
+        notices: list[str] = []
+        if run:
+            results, notices = _carry_out(run, args)
     _show(invocation, args, run, results, notices)
     return 1 if outcomes.count(results, FAILED) else 0
+
+
+def _carry_out(run: Run, args: argparse.Namespace) -> tuple[list[Outcome], list[str]]:
+    """Restoring purges nothing, however old: the user may want that run next."""
+    entries = _chosen(run, args.only)
+    others = [other for other in runs.load_all()[0] if other.id != run.id]
+    later = [other for other in others if other.id > run.id]
+    located = relocation.locate(run, kinds.REVERSERS, args.repo)
+    notices = [f"{old} has moved to {new}" for old, new in located.moves.items()]
+    if later and not args.run:
+        notices.append(f"this is the last clean-up; {counted(len(later), 'later pool release')} can be named instead")
+    run.relocate(located.moves)
+    if args.purge:
+        notices += access.check(access.folders_to_purge(entries), args.apply)
+        results, said = _purge(run, entries, located, args)
+        return results, notices + said + expiry.expire(others, args.apply)
+    for other in later:
+        other.relocate(located.moves)
+    notices += access.check(access.folders_to_restore(entries), args.apply)
+    with progress_line() as progress:
+        return undo.undo(entries, kinds.REVERSERS, args.apply, progress, later, located), notices
 
 
 def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
@@ -51,26 +69,43 @@ def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
     return [entry for entry in run.entries if not only or entry.item_id in only]
 
 
-def _purge(run: Run, entries: Sequence[Entry], args: argparse.Namespace) -> list[Outcome]:
+def _purge(
+    run: Run, entries: Sequence[Entry], located: relocation.Located, args: argparse.Namespace
+) -> tuple[list[Outcome], list[str]]:
     """A half-done item may still be in use, with its only copy of some files in the trash."""
     spared = [entry for entry in entries if entry.half_done and not args.only]
-    problems = {entry.number: "it is half done; undo it, or name it with --only to purge it" for entry in spared}
+    doomed = [entry for entry in entries if entry not in spared]
+    already = [entry for entry in entries if "purged" in entry.marks]
+    problems = dict.fromkeys(spared, "it is half done; undo it, or name it with --only to purge it")
     if args.apply:
-        problems.update(runs.purge(run, [entry for entry in entries if entry not in spared]))
-    results = [(entry, problems.get(entry.number, "")) for entry in entries]
-    status = DONE if args.apply else WOULD
-    return [Outcome(entry.item_id, entry.kind, entry.label, FAILED if why else status, why) for entry, why in results]
+        purged = expiry.purge(run, doomed, located.unfound)
+        problems.update(purged.problems)
+        notices = purged.notices
+    else:
+        causes = expiry.unreachable_pins(doomed, located.unfound)
+        notices = [f"{cause}, so its pins would be left; say where it is with --repo" for cause in causes]
+    results = []
+    for entry in entries:
+        outcome = Outcome(entry.item_id, entry.kind, entry.label, DONE if args.apply else WOULD)
+        if entry in problems:
+            outcome = outcome._replace(status=FAILED, message=problems[entry])
+        elif entry in already:
+            outcome = outcome._replace(status=GONE, message="already purged")
+        results.append(outcome)
+    return results, notices
 
 
 def _show(
     invocation: Invocation, args: argparse.Namespace, run: Run | None, results: list[Outcome], notices: list[str]
 ) -> None:
     verb = "purge" if args.purge else "undo"
+    partly_lost = sum(result.status != LOST and bool(result.lost) for result in results)
     summary = {
         "mode": verb if args.apply else f"{verb}-dry-run",
         **{status: outcomes.count(results, status) for status in (DONE, WOULD, GONE, FAILED)},
         "run": run.id if run else "none",
-        LOST: outcomes.count(results, LOST),
+        LOST: outcomes.count(results, LOST) + partly_lost,
+        "partly_lost": partly_lost,
     }
     if args.json:
         outcomes.print_json("undo", summary, results, notices=notices)
@@ -111,7 +146,13 @@ def _run_row(run: dict[str, Any]) -> Row:
     states = [item["state"] for item in run["items"]]
     held = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
     size = ("" if run["bytes_complete"] else "over ") + human_size(run["bytes"])
-    text = f"{counted(len(states), 'item')}: {held}; expires {_when(run['expires'])[:10]}"
+    if run["kept"]:
+        fate = "what is not restored stays until it is undone or purged"
+    elif run["expires"] < time.time():
+        fate = "expired, so the next apply purges it"
+    else:
+        fate = f"expires {_when(run['expires'])[:10]}"
+    text = f"{counted(len(states), 'item')}: {held}; {fate}"
     return Row([run["id"], run["tool"], _when(run["started"]), size, text])
 
 

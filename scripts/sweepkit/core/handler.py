@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Sequence
 
+from sweepkit.core import access
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import Action, Progress
 from sweepkit.core.plan import Item, Plan
@@ -27,6 +29,17 @@ class Handler(ABC):
 
     def check(self, items: Sequence[Item]) -> None:  # noqa: B027
         """Raise if the run cannot be carried out as asked. Nothing has been changed yet."""
+
+    def writes_to(self, item: Item) -> list[str]:
+        """The folders that acting needs and that a sandbox may have closed."""
+        if "commit" not in item.fields or "repo" not in item.fields:
+            return []
+        root = item.fields.path("repo")
+        git_dir = os.path.join(root, ".git")
+        folders = access.git_folders(git_dir if os.path.isdir(git_dir) else root, has_worktree="path" in item.fields)
+        if "path" in item.fields and os.path.isdir(item.fields.path("path")):
+            folders.append(os.path.dirname(item.fields["path"]))
+        return folders
 
     def batches(self, items: Sequence[Item]) -> list[list[Item]]:
         """Called once, before any action. The items of a batch are judged, then acted on, together."""

@@ -28,6 +28,8 @@ class Outcome(NamedTuple):
     status: str
     message: str = ""
     actions: tuple[Action, ...] = ()
+    warnings: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()  # what an undo or a rollback does not bring back
 
 
 def file_counter(progress: Progress, activity: str) -> Callable[[], None]:

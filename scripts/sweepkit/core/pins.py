@@ -5,15 +5,29 @@ from __future__ import annotations
 import os
 from typing import Iterable, Iterator, Sequence
 
-from sweepkit.core.journal import Entry
+from sweepkit.core.journal import Entry, Run
 from sweepkit.host.repo import Repo
 
 STEP = "pin"
 _ROOT = "refs/sweepkit/"
 
 
+def folder(run: Run) -> str:
+    return f"{_ROOT}{run.id}/"
+
+
 def _prefix(entry: Entry) -> str:
-    return f"{_ROOT}{entry.run.id}/{entry.number}/"
+    return f"{folder(entry.run)}{entry.number}/"
+
+
+def are_in(entry: Entry) -> bool:
+    return any(step.type == STEP for step in entry.steps)
+
+
+def held_by(repo: Repo, entries: Sequence[Entry]) -> dict[str, str]:
+    """The entries' pins in this repository, each with its commit."""
+    prefixes = {_prefix(entry) for entry in entries}
+    return {name: ref.commit for name, ref in repo.refs(_ROOT).items() if name.rpartition("/")[0] + "/" in prefixes}
 
 
 def pin(entry: Entry, repo: Repo, tip: str, others: Iterable[str] = ()) -> None:
@@ -35,9 +49,7 @@ def release(entries: Sequence[Entry]) -> None:
 
 
 def _pins_by_repo(entries: Sequence[Entry]) -> Iterator[tuple[Repo, dict[str, str]]]:
-    prefixes = {_prefix(entry) for entry in entries}
     for git_dir in {step.data["repo"] for entry in entries for step in entry.steps if step.type == STEP}:
         if os.path.isdir(git_dir):
             repo = Repo(git_dir)
-            refs = repo.refs(_ROOT)
-            yield repo, {name: ref.commit for name, ref in refs.items() if name.rpartition("/")[0] + "/" in prefixes}
+            yield repo, held_by(repo, entries)

@@ -1,4 +1,4 @@
-"""The stored runs: finding, starting, purging and expiring them."""
+"""The stored runs: finding, starting and listing them."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Any, Sequence
+from typing import Any, Collection, Sequence
 
-from sweepkit.core import pins, undo
+from sweepkit.core import expiry, undo
 from sweepkit.core.journal import FILE_NAME, Entry, Run
 from sweepkit.core.outcome import LOST
 from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk, sizes
 
-KEEP_DAYS = 30
+RELEASE = "lease"  # the kind of the entries that the pool makes when a slot changes hands
 _SIZING_SECONDS = 1.0
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 
@@ -45,11 +45,25 @@ def load_all() -> tuple[list[Run], list[str]]:
 
 
 def load(run_id: str | None) -> Run | None:
-    """The named run, else the last one, if there is any."""
+    """The named run, else the last clean-up, else the last release.
+
+    A clean-up that is already undone still counts, so that repeating an undo never reaches an older one.
+    """
     known = run_ids()
     if run_id and run_id not in known:
         raise SweepkitError(f"there is no run {run_id}; see the runs with --list")
-    return Run.load(_folder(run_id or known[-1])) if known else None
+    if run_id:
+        return Run.load(_folder(run_id))
+    for each in reversed(known):
+        run = Run.load(_folder(each))
+        if not is_release(run):
+            return run
+    return Run.load(_folder(known[-1])) if known else None
+
+
+def is_release(run: Run) -> bool:
+    """Agents make these as they work, at any moment, and the user has not asked for them."""
+    return run.tool == "pool" and all(entry.kind == RELEASE for entry in run.entries)
 
 
 def start(tool: str, plan_digest: str) -> Run:
@@ -68,54 +82,38 @@ def _create(tool: str, plan_digest: str) -> Run:
     return Run.create(_folder(run_id), now, tool, plan_digest)
 
 
-def expiry_time(run: Run) -> float:
-    return run.started + KEEP_DAYS * 86400
-
-
-def purge(run: Run, entries: Sequence[Entry]) -> dict[int, str]:
-    """Delete for good what undo would need. Returns the numbers of the entries that left files behind, with why."""
-    for entry in entries:
-        run.note({"event": "purged", "entry": entry.number})
-    pins.drop(entries)
-    problems = {}
-    for entry in entries:
-        try:
-            disk.remove(entry.storage())
-        except EXPECTED as error:
-            problems[entry.number] = f"{explain(error)}; delete {entry.storage()} by hand"
-    if all("purged" in entry.marks and disk.is_absent(entry.storage()) for entry in run.entries):
-        disk.remove(run.folder)
-    return problems
-
-
-def expire(runs: Sequence[Run]) -> list[str]:
-    """Purge the old runs, and say what happened. A half-done item may still be in use, so its run stays."""
-    notices: list[str] = []
-    for run in runs:
-        if expiry_time(run) < time.time() and not any(entry.half_done for entry in run.entries):
-            try:
-                notices += purge(run, run.entries).values()
-                notices.append(f"run {run.id} was over {KEEP_DAYS} days old, and has been purged")
-            except EXPECTED as error:
-                notices.append(f"run {run.id} has expired, but could not be purged: {explain(error)}")
-    return notices
-
-
 def expire_unloaded() -> None:
     """For a command that has no other use for the runs, and must not wait."""
-    oldest_kept = time.strftime("%Y%m%d", time.gmtime(time.time() - KEEP_DAYS * 86400))
+    oldest_kept = time.strftime("%Y%m%d", time.gmtime(time.time() - expiry.KEEP_DAYS * 86400))
     for run_id in (name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name) and name < oldest_kept):
         with suppress(*EXPECTED), exclusive(patience=0):
-            expire([Run.load(_folder(run_id))])
+            expiry.expire([Run.load(_folder(run_id))])
+
+
+def cut_off(runs: Sequence[Run], item_ids: Collection[str]) -> list[Entry]:
+    """The half-done entries of these items, oldest first, unless the item has been cleaned up since."""
+    found: list[Entry] = []
+    for run in runs:
+        for entry in run.entries:
+            if entry.item_id in item_ids and entry.half_done:
+                found.append(entry)
+            elif entry.item_id in item_ids and entry.done and entry.is_held:
+                found = [earlier for earlier in found if earlier.item_id != entry.item_id]
+    return found
 
 
 def interruptions(runs: Sequence[Run]) -> list[str]:
-    return [
-        f"run {run.id} has not finished with {entry.label}; if it was cut off, repeat the command, or undo it"
-        for run in runs
-        for entry in run.entries
-        if entry.half_done
-    ]
+    notices = []
+    for run in runs:
+        for entry in run.entries:
+            if not entry.half_done:
+                continue
+            if any(step.marks for step in entry.steps):
+                way_out = f"what is not back yet is in {entry.storage()}; undo the run to finish"
+            else:
+                way_out = "if it was cut off, repeat the command, or undo it"
+            notices.append(f"run {run.id} has not finished with {entry.label}; {way_out}")
+    return notices
 
 
 def describe(runs: Sequence[Run]) -> list[dict[str, Any]]:
@@ -128,7 +126,7 @@ def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
     items = [
         {"id": each.item_id, "kind": each.kind, "label": each.label, "state": _state(each)} for each in run.entries
     ]
-    times = {"started": int(run.started), "expires": int(expiry_time(run))}
+    times = {"started": int(run.started), "expires": int(expiry.expiry_time(run))}
     return {
         "id": run.id,
         "tool": run.tool,
@@ -136,12 +134,14 @@ def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
         "bytes": size.bytes,
         "bytes_complete": size.complete,
         "items": items,
+        "kept": bool(expiry.spared(run)),
     }
 
 
 def _state(entry: Entry) -> str:
-    if entry.is_held and undo.is_final(entry):
-        return LOST
+    final = undo.final_status(entry)
+    if entry.is_held and final:
+        return LOST if final == LOST else "failed"
     if entry.is_held:
-        return "restorable" if entry.done else "half-done"
+        return "half-done" if entry.half_done else "restorable"
     return "restored" if "undone" in entry.marks else "purged"

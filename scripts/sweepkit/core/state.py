@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import os
 import time
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from typing import Iterator
 
 from sweepkit.errors import SweepkitError, explain
+from sweepkit.host import sandbox
 
 _PATIENCE_SECONDS = 2.0
 
@@ -28,9 +30,10 @@ def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
         os.makedirs(state_dir(), mode=0o700, exist_ok=True)
         descriptor = lock(os.path.join(state_dir(), "lock"), patience)
     except OSError as error:
-        raise SweepkitError(
-            f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"
-        ) from None
+        message = f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"
+        if error.errno in (errno.EROFS, errno.EPERM, errno.EACCES):
+            message += f"; {sandbox.way_out()}"
+        raise SweepkitError(message) from None
     if descriptor is None:
         raise SweepkitError("another apply or undo is running; try again when it has finished")
     try:

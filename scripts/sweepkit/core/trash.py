@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import Callable, Iterator
 
+from sweepkit.core import journal
 from sweepkit.core.journal import Entry, Step
-from sweepkit.errors import SweepkitError
+from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
 from sweepkit.host import disk
 from sweepkit.text import some_of
 
 SAVE = "trash"
-DISCARD = "discard"
+DISCARD = journal.DISCARD
 
 
 def save(entry: Entry, path: str, stored_as: str) -> None:
@@ -42,33 +43,72 @@ def _stored(step: Step) -> str:
     return step.entry.storage(step.data["stored"])
 
 
+def holds(step: Step) -> bool:
+    return not disk.is_absent(_stored(step))
+
+
 def obstacle(step: Step) -> str:
+    """What keeps all of it from going back."""
     stored, path = _stored(step), step.data["path"]
-    if disk.is_absent(stored):
+    if not holds(step):
         return "" if step.under_way else f"the saved copy of {path} is missing from {stored}"
-    if not step.under_way and disk.is_folder(path) and disk.names_in(path):  # a newer folder is not ours to add to
+    is_whole_item = path == step.entry.label  # a newer folder in an item's own place is not ours to add to
+    if is_whole_item and not step.under_way and disk.is_folder(path) and disk.names_in(path):
         return f"{path} exists again; move it away, or take the saved copy from {stored}"
-    newer = [there for here, there in _pairs(stored, path) if not disk.is_absent(there) and not _is_same(here, there)]
-    return f"{some_of(newer)} exists again; move it away, or take the saved copy from {stored}" if newer else ""
+    if all(_is_taken(here, there) for here, there in _pairs(stored, path)):
+        return conflict(step) or ""
+    return ""
+
+
+def conflict(step: Step) -> str | None:
+    """What keeps some of it from going back."""
+    pairs = _pairs(_stored(step), step.data["path"]) if holds(step) else ()
+    newer = [there for here, there in pairs if _is_taken(here, there)]
+    if not newer:
+        return None
+    verb = "exists again; move it" if len(newer) == 1 else "exist again; move them"
+    return f"{some_of(newer)} {verb} away, or take the saved copy from {_stored(step)}"
 
 
 def put_back(step: Step) -> None:
-    stored = _stored(step)
-    if disk.is_absent(stored):
+    """File by file where the folder exists again. Whatever cannot go back stays in the trash."""
+    if not holds(step):
         return
-    for here, there in list(_pairs(stored, step.data["path"])):
-        if disk.is_absent(there):
-            disk.move(here, there)
-        elif _is_same(here, there):
-            os.unlink(here)
-        else:
-            raise SweepkitError(f"{there} exists again; the saved copy is {here}")
-    disk.remove_empty_folders(stored)
+    errors = []
+    for here, there in list(_pairs(_stored(step), step.data["path"])):
+        try:
+            if disk.is_absent(there):
+                disk.move(here, there)
+            elif _is_same(here, there):
+                os.unlink(here)
+        except EXPECTED as error:
+            errors.append(explain(error))
+    if errors:
+        raise SweepkitError(f"{errors[0]}; what is not back of {step.data['path']} is in {_stored(step)}")
+    if left := conflict(step):
+        raise Conflict(left)
+    disk.remove_empty_folders(_stored(step))
 
 
 def put_back_scrap(step: Step) -> None:
-    if not step.entry.done and disk.is_absent(step.data["path"]) and not disk.is_absent(_stored(step)):
+    if not step.entry.done and disk.is_absent(step.data["path"]) and holds(step):
         os.rename(_stored(step), step.data["path"])
+
+
+def scrap_loss(step: Step) -> str | None:
+    """What `put_back_scrap` will not bring back. With no copy in the trash, the folder was deleted where it stood."""
+    path = step.data["path"]
+    if step.entry.done or (disk.is_absent(path) and not holds(step)):
+        return f"{path} (rebuild it)"
+    if disk.is_absent(path) or "restored" in step.marks:
+        return None
+    if holds(step):
+        return f"the old {path}, since a newer one is there (rebuild it)"
+    return f"perhaps part of {path} (rebuild it)"
+
+
+def _is_taken(here: str, there: str) -> bool:
+    return not disk.is_absent(there) and not _is_same(here, there)
 
 
 def _pairs(stored: str, path: str) -> Iterator[tuple[str, str]]:

@@ -1,115 +1,150 @@
-"""Reversing a run's entries, last step first."""
+"""Undoing a run's entries, last first, and saying what came of each."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from pathlib import PurePath
-from typing import Callable, Mapping, NamedTuple, Sequence
+import os
+from typing import Mapping, Sequence
 
-from sweepkit.core import pins, trash
-from sweepkit.core.journal import Entry, Step
+from sweepkit.core import order, pins, relocation, restore, trash
+from sweepkit.core.journal import Entry, Run, Step
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome, Progress
+from sweepkit.core.reverser import BOOKKEEPING, CONTENT, IRREVERSIBLE, KEPT, Reverser, Reversers
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk
 
-IRREVERSIBLE = "irreversible"
-KEPT = "kept"  # undo cannot put it back, so it stays in the trash until the run expires
+__all__ = ["CORE_REVERSERS", "IRREVERSIBLE", "KEPT", "Reverser", "Reversers", "final_status", "losses", "undo"]
 
-
-class Reverser(NamedTuple):
-    """How to undo one type of step. After a crash the step may be half done, or not begun: both must work."""
-
-    reverse: Callable[[Step], None]
-    obstacle: Callable[[Step], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
-
-
-Reversers = Mapping[str, Reverser]
-
+_NOTHING_TO_REVERSE = Reverser(lambda _: None, role=BOOKKEEPING)
 CORE_REVERSERS: Reversers = {
-    trash.SAVE: Reverser(trash.put_back, trash.obstacle),
-    trash.DISCARD: Reverser(trash.put_back_scrap),
-    pins.STEP: Reverser(lambda _: None),  # released together, once everything is back
-    IRREVERSIBLE: Reverser(lambda _: None),
-    KEPT: Reverser(lambda _: None),
+    trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT),
+    trash.DISCARD: Reverser(trash.put_back_scrap, role=CONTENT),
+    pins.STEP: _NOTHING_TO_REVERSE,  # released together, once everything is back
+    IRREVERSIBLE: _NOTHING_TO_REVERSE,
+    KEPT: _NOTHING_TO_REVERSE,
 }
 
 
-def undo(entries: Sequence[Entry], reversers: Reversers, for_real: bool, progress: Progress) -> list[Outcome]:
-    outcomes, away = [], _removed_paths(entries[0].run.entries if entries else [])
+def undo(
+    entries: Sequence[Entry],
+    reversers: Reversers,
+    for_real: bool,
+    progress: Progress,
+    later_runs: Sequence[Run] = (),
+    located: relocation.Located | None = None,
+) -> list[Outcome]:
+    """The entries are of one run. If a later run must be undone before any of them, none is touched."""
+    if not entries:
+        return []
+    run = entries[0].run
+    refusals = _refusals(entries, later_runs, reversers, located.unfound if located else {})
+    if for_real and located and located.moves and any(entry not in refusals for entry in entries):
+        run.remember_moves(located.moves)
+    outcomes: dict[Entry, Outcome] = {}
+    restored: set[Entry] = set()
+    coming: list[str] = []  # in a dry run, the paths that would be back by now
     for number, entry in enumerate(reversed(entries), 1):
         progress(f"Restoring {number} of {len(entries)}: {entry.label}")
-        outcome = Outcome(entry.item_id, entry.kind, entry.label, DONE if for_real else WOULD, actions=_actions(entry))
-        try:
-            if "purged" in entry.marks and "undone" not in entry.marks:
-                outcome = outcome._replace(status=FAILED, message="it has been purged", actions=())
-            elif is_final(entry):
-                outcome = outcome._replace(status=LOST, message=f"cannot be undone: {entry.steps[0].text}")
-            elif not entry.is_held:
-                outcome = outcome._replace(status=GONE, message="already restored", actions=())
-            else:
-                _check_folders_are_back(entry, away)
-                (restore if for_real else _check)(entry, reversers)
-                for step in entry.steps:
-                    away.pop(step.data.get("path", ""), None)
-        except EXPECTED as error:
-            outcome = outcome._replace(status=FAILED, message=explain(error), actions=())
-        outcomes.append(outcome)
-    if for_real and entries:
-        release(entries)
-        entries[0].run.note({"event": "end"})  # so that a later apply starts a run of its own
-    return outcomes[::-1]
+        outcome = _without_undoing(entry)
+        if outcome is None and entry in refusals:
+            outcome = _outcome(entry, FAILED, refusals[entry])
+        if outcome is None:
+            outcome = _undo_entry(entry, reversers, for_real, restored, coming)
+        if outcome.status in (DONE, WOULD):
+            restored.add(entry)
+            coming += [step.removed_path for step in entry.pending if step.removed_path]
+        outcomes[entry] = outcome
+    if for_real:
+        restore.release(entries)
+        wanted = [entry for entry in entries if entry.is_held and outcomes[entry].status == FAILED]
+        failed = [entry for entry in wanted if entry not in refusals]
+        run.end(wanted, failed)  # a later apply starts a run of its own
+    return [outcomes[entry] for entry in entries]
 
 
-def _removed_paths(entries: Sequence[Entry]) -> dict[str, Entry]:
-    held = (entry for entry in entries if entry.done and entry.is_held)
-    return {step.data["path"]: entry for entry in held for step in _pending(entry) if "path" in step.data}
+def _refusals(
+    entries: Sequence[Entry], later_runs: Sequence[Run], reversers: Reversers, unfound: Mapping[Entry, str]
+) -> dict[Entry, str]:
+    waiting = order.waits_for_runs(entries, later_runs, reversers)
+    refusals = {}
+    for entry in entries:
+        if entry in waiting:
+            refusals[entry] = waiting[entry]
+        elif entry in unfound:
+            refusals[entry] = f"{unfound[entry]}; put it back, or say where it is with --repo"
+            if os.path.isdir(entry.storage("files")):
+                refusals[entry] += f"; its saved files are in {entry.storage('files')}"
+        elif waiting:
+            refusals[entry] = "untouched, since another item waits for a later run; --only takes this one alone"
+    return refusals
 
 
-def _check_folders_are_back(entry: Entry, away: Mapping[str, Entry]) -> None:
-    """A file put back before the folder that was removed after it would stand in that folder's way."""
-    for step in _pending(entry):
-        for folder in PurePath(step.data["path"]).parents if step.type == trash.SAVE else ():
-            later = away.get(str(folder))
-            if later and later.number > entry.number:
-                saved = entry.storage("files")
-                raise SweepkitError(f"{folder} must come back first: undo {later.item_id} too, or take it from {saved}")
+def _without_undoing(entry: Entry) -> Outcome | None:
+    """The outcome of an entry that leaves undo nothing to do."""
+    if "purged" in entry.marks and "undone" not in entry.marks and not final_status(entry):
+        return _outcome(entry, FAILED, "it has been purged")
+    status = final_status(entry)
+    if status is None:
+        return None if entry.is_held else _outcome(entry, GONE, "already restored")
+    if not entry.unfinished:
+        texts = tuple(step.text for step in entry.steps)
+        return _outcome(entry, LOST, f"cannot be undone: {'; '.join(texts)}")._replace(
+            actions=_actions(entry), lost=texts
+        )
+    if status == LOST:
+        return _outcome(entry, LOST, f"whatever was deleted of it is gone, but that did not finish: {entry.unfinished}")
+    return _outcome(entry, GONE, f"there is nothing to restore, and its clean-up did not finish: {entry.unfinished}")
 
 
-def is_final(entry: Entry) -> bool:
-    return entry.done and bool(entry.steps) and all(step.type == IRREVERSIBLE for step in entry.steps)
+def final_status(entry: Entry) -> str | None:
+    """None unless the entry holds only what cannot be undone. A folder can be lost in part; a process cannot."""
+    if not entry.done or not entry.steps or any(step.type != IRREVERSIBLE for step in entry.steps):
+        return None
+    return GONE if entry.unfinished and not os.path.isabs(entry.label) else LOST
 
 
-def restore(entry: Entry, reversers: Reversers) -> None:
-    _check(entry, reversers)  # all first, so that an entry is not left half restored for a cause known in advance
-    for step in _pending(entry):
-        step.mark("restoring")
-        reversers[step.type].reverse(step)
-        step.mark("restored")
-    entry.run.note({"event": "undone", "entry": entry.number})
+def _undo_entry(
+    entry: Entry, reversers: Reversers, for_real: bool, restored: set[Entry], coming: Sequence[str]
+) -> Outcome:
+    try:
+        actions, lost = _actions(entry), losses(entry)
+        if why := order.waits_in_its_run(entry, restored):
+            raise SweepkitError(why)
+        if for_real:
+            restore.restore(entry, reversers)
+        else:
+            restore.rehearse(entry, reversers, coming)
+    except EXPECTED as error:
+        return _outcome(entry, FAILED, explain(error))
+    return _outcome(entry, DONE if for_real else WOULD)._replace(actions=actions, lost=lost)
 
 
-def release(entries: Sequence[Entry]) -> None:
-    """Let go of what restored entries no longer need. Whatever cannot go now goes when the run expires."""
-    restored = [entry for entry in entries if "undone" in entry.marks]
-    with suppress(*EXPECTED):
-        pins.release(restored)
-        for entry in restored:
-            if all(step.type != KEPT for step in entry.steps):
-                disk.remove(entry.storage())
+def _outcome(entry: Entry, status: str, message: str = "") -> Outcome:
+    return Outcome(entry.item_id, entry.kind, entry.label, status, message)
 
 
-def _pending(entry: Entry) -> list[Step]:
-    return [step for step in reversed(entry.steps) if "restored" not in step.marks]
+def losses(entry: Entry) -> tuple[str, ...]:
+    """What restoring the entry will not bring back. Ask before restoring it."""
+    found = []
+    for step in entry.steps:
+        if loss := _loss(step):
+            found.append(loss)
+    return tuple(found)
 
 
-def _check(entry: Entry, reversers: Reversers) -> None:
-    for step in _pending(entry):
-        if step.type not in reversers:
-            raise SweepkitError(f'a newer Sweepkit made this step ("{step.type}"); update to undo it')
-        if obstacle := reversers[step.type].obstacle(step):
-            raise SweepkitError(obstacle)
+def _loss(step: Step) -> str | None:
+    if step.type == trash.DISCARD:
+        return trash.scrap_loss(step)
+    if step.type != IRREVERSIBLE:
+        return None
+    is_certain = step.entry.done and not step.entry.unfinished
+    return step.text if is_certain else f"perhaps {step.text}"
 
 
 def _actions(entry: Entry) -> tuple[Action, ...]:
-    lost = (IRREVERSIBLE, KEPT, trash.DISCARD)
-    return tuple(Action(step.text, step.type not in lost) for step in _pending(entry) if step.text)
+    actions = []
+    for step in reversed(entry.steps):
+        if loss := _loss(step):
+            actions.append(Action(loss, reversible=False))
+        elif step.text and "restored" not in step.marks:
+            text = step.place if step.type == trash.DISCARD else step.text
+            actions.append(Action(text, reversible=step.type != KEPT))
+    return tuple(actions)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import fcntl
 import filecmp
 import os
 import shutil
@@ -84,6 +85,21 @@ def sync(path: str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync_to_drive(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. Some file systems there refuse the call that does not."""
+    full_sync = getattr(fcntl, "F_FULLFSYNC", None)
+    if full_sync is not None:
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full_sync)
+            return
+    os.fsync(descriptor)
+
+
+def is_read_only(folder: str) -> bool:
+    """Whether it is mounted that way."""
+    return bool(os.statvfs(folder).f_flag & os.ST_RDONLY)
 
 
 def free_bytes(folder: str) -> int:

@@ -11,9 +11,11 @@ from contextlib import suppress
 from typing import Any, Mapping, Sequence
 
 from sweepkit.core.journal import Entry, Step
-from sweepkit.core.undo import Reverser, Reversers
+from sweepkit.core.reverser import BOOKKEEPING, CONTENT, Reverser, Reversers
+from sweepkit.errors import EXPECTED
 from sweepkit.host import checkout, disk, index
 from sweepkit.host.git import Git
+from sweepkit.host.worktree_list import linked_admin_dir
 from sweepkit.notes import fold, ledger, park
 from sweepkit.textfile import TextFile
 
@@ -107,6 +109,28 @@ def _forget_verdicts(step: Step) -> None:
         ledger.write_ledger(step.data["root"], entries)
 
 
+def _is_overruled(step: Step, later: Step) -> bool:
+    """Undoing the later step would bring this one's verdict back."""
+    if later.type != LEDGER or later.place != step.place:
+        return False
+    return any(verdict in later.data["replaced"] for verdict in step.data["added"])
+
+
+def _is_in_ledger(step: Step, root: str) -> bool:
+    try:
+        entries = ledger.read_ledger(root)
+    except EXPECTED:
+        return False
+    return any(entries.get(_key(verdict)) == verdict for verdict in step.data["added"])
+
+
+def _is_edited_again(step: Step, later: Step) -> bool:
+    """A banner comes out only of the very file that it left. Folded blocks come out of a list in any order."""
+    if later.type not in (APPEND, BANNER) or later.place != step.place:
+        return False
+    return BANNER in (step.type, later.type) or bool(step.data["created"])
+
+
 def _key(verdict: Mapping[str, Any]) -> tuple[str, str]:
     return verdict["path"], verdict["hash"]
 
@@ -125,6 +149,9 @@ def change_index(entry: Entry, root: str, changes: Mapping[str, str]) -> None:
 
 
 def _index_obstacle(step: Step) -> str:
+    admin_dir = linked_admin_dir(step.data["root"])
+    if admin_dir and not os.path.isdir(admin_dir):
+        return f"{step.data['root']} has lost its link to git; run `git worktree repair` on it, and undo again"
     if os.path.lexists(os.path.join(step.data["root"], ".git")):
         return ""
     return f"{step.data['root']} is no longer a checkout; put it back, or take the files from {step.entry.storage()}"
@@ -154,8 +181,10 @@ def _clear_staging(file: str) -> None:
 
 
 REVERSERS: Reversers = {
-    APPEND: Reverser(_unappend),
-    BANNER: Reverser(_remove_banner, _banner_obstacle),
-    LEDGER: Reverser(_forget_verdicts, _ledger_obstacle),
+    APPEND: Reverser(_unappend, role=BOOKKEEPING, needs_next=True, is_built_on=_is_edited_again),
+    BANNER: Reverser(_remove_banner, _banner_obstacle, CONTENT, is_built_on=_is_edited_again),
+    LEDGER: Reverser(
+        _forget_verdicts, _ledger_obstacle, BOOKKEEPING, is_built_on=_is_overruled, shows_in=_is_in_ledger
+    ),
     INDEX: Reverser(_restore_index, _index_obstacle),
 }

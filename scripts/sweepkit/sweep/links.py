@@ -41,8 +41,8 @@ def linked(items: Sequence[Item], note_scans: Sequence[Plan], table: ProcessTabl
     orphans = {pid: item for item in offered if item.verdict == SAFE for pid in item.fields.get("pids", ())}
 
     def is_repeated(item: Item) -> bool:
-        if item.kind == notes.KIND:  # one that is committed in a finished worktree has landed with it
-            return item.fields["checkout"] in folders and all(f["tracking"] == COMMITTED for f in item.fields["files"])
+        if item.kind == notes.KIND:
+            return item.fields["checkout"] in folders and has_landed(item)
         is_slots_base = item.kind == bases.KIND and item.fields["path"] in going_with_slots
         return is_slots_base or any(reason.code == POOL_SLOT for reason in item.reasons)
 
@@ -50,9 +50,14 @@ def linked(items: Sequence[Item], note_scans: Sequence[Plan], table: ProcessTabl
     held = [item for item in kept if item.kind == notes.KIND and item.fields["checkout"] in folders]
 
     def link(folder: Item) -> Item:
-        return _guarded(_waiting(_after_orphans(folder, table, orphans), held), note_scans)
+        return guarded(_waiting(_after_orphans(folder, table, orphans), held), note_scans)
 
     return [link(item) if item.fields.get("path") in folders else item for item in kept]
+
+
+def has_landed(note: Item) -> bool:
+    """A note that is committed in a finished worktree has landed with it."""
+    return all(file["tracking"] == COMMITTED for file in note.fields["files"])
 
 
 def _without_living_folders(items: Sequence[Item], note_scans: Sequence[Plan]) -> list[Item]:
@@ -88,7 +93,7 @@ def _waiting(item: Item, held: Sequence[Item]) -> Item:
     return item._replace(reasons=(*item.reasons, Reason("holds-note", text)))
 
 
-def _guarded(item: Item, note_scans: Sequence[Plan]) -> Item:
+def guarded(item: Item, note_scans: Sequence[Plan]) -> Item:
     """For a note that has no row to wait for."""
     folder, scans = item.fields["path"], [scan for scan in note_scans if scan.fields["repo"] == item.fields["repo"]]
     ignored = (os.path.join(folder, path) for path in item.fields.texts("ignored"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core.journal import Entry, Step
@@ -18,6 +19,7 @@ from sweepkit.worktrees import branch_step, snapshot
 from sweepkit.worktrees.branch_step import repo_of
 
 STEP = "worktree"
+_REMOVED = "removed"  # an empty file in the trash, made once git has removed the whole folder
 
 
 def remove_worktree(entry: Entry, repo: Repo, worktree: Worktree, held: Sequence[int]) -> None:
@@ -46,6 +48,8 @@ def remove_worktree(entry: Entry, repo: Repo, worktree: Worktree, held: Sequence
         if b"contains modified or untracked files" in result.err and worktree.lock is None:
             step.mark("restored")  # git deleted nothing, and a file that is missing now is the user's doing
         raise SweepkitError(f"git would not remove it: {result.complaint.partition(', use --force')[0]}")
+    with suppress(OSError):
+        disk.write_atomically(entry.storage(_REMOVED), b"")
 
 
 def _take_last_look(repo: Repo, worktree: Worktree) -> None:
@@ -71,14 +75,15 @@ def _own_admin_dir(step: Step) -> str | None:
 def _obstacle(step: Step) -> str:
     repo, path, branch = repo_of(step), step.data["path"], step.data["branch"]
     admin_dir = _own_admin_dir(step)
-    if step.under_way and admin_dir:
+    may_be_ours = _may_be_half_there(step)
+    if may_be_ours and admin_dir:
         return ""
     if admin_dir:
         return f"git has a newer worktree at {path}; move or remove it, and undo again"
     if not os.path.isdir(step.entry.storage("admin")):
         return f"the saved entry is missing from {step.entry.storage()}"
     occupied = not disk.is_absent(path) and not disk.holds_no_file(path)
-    if step.data["link"] and occupied and not (step.under_way and _is_unclaimed(path)):
+    if step.data["link"] and occupied and not (may_be_ours and _is_unclaimed(path)):
         return f"{path} exists again; move it away, and undo again"
     for other in list_worktrees(repo):
         if branch and other.branch == branch:
@@ -87,6 +92,13 @@ def _obstacle(step: Step) -> str:
     if branch and not comes_back and repo.commit_at(HEADS + branch) != step.data["commit"]:
         return f"branch {branch} is no longer at {step.data['commit'][:10]}; put it back there, and undo again"
     return ""
+
+
+def _may_be_half_there(step: Step) -> bool:
+    """Once git has removed it, and until undo begins, whatever is at its path is someone else's."""
+    if "restoring" in step.marks:
+        return True
+    return not step.entry.done and disk.is_absent(step.entry.storage(_REMOVED))
 
 
 def _is_unclaimed(path: str) -> bool:
@@ -98,6 +110,7 @@ def _restore(step: Step) -> None:
     admin_dir = _own_admin_dir(step) or _free_admin_dir(step)
     if not step.entry.done and "index" in disk.names_in(admin_dir) and _has_moved_on(admin_dir, saved):
         return
+    _point_at(path, saved, admin_dir)
     if os.path.isdir(admin_dir):
         disk.fill_in(saved, admin_dir)
     else:
@@ -106,8 +119,18 @@ def _restore(step: Step) -> None:
         os.makedirs(path, exist_ok=True)
         if linked_admin_dir(path) != os.path.realpath(admin_dir):
             link = os.path.join(os.path.dirname(step.data["link"]), os.path.basename(admin_dir))
+            if os.path.realpath(os.path.join(path, link[len("gitdir: ") :])) != os.path.realpath(admin_dir):
+                link = f"gitdir: {admin_dir}"  # the repository has moved
             snapshot.place(path, ".git", os.fsencode(link + "\n"))
         snapshot.rebuild(Git(path, admin_dir, path), path, step.entry.storage("checkout"))
+
+
+def _point_at(path: str, saved: str, admin_dir: str) -> None:
+    """If the repository has moved, mend the saved entry before it goes back, so that a second undo knows it."""
+    file = os.path.join(saved, "gitdir")
+    link = disk.read_line(file)
+    if link and os.path.realpath(os.path.dirname(os.path.join(admin_dir, link))) != os.path.realpath(path):
+        disk.rewrite(file, os.fsencode(os.path.join(path, ".git") + "\n"))
 
 
 def _has_moved_on(admin_dir: str, saved: str) -> bool:
