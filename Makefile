@@ -12,7 +12,7 @@ APART := $(ISOLATED) sh -c '"$$@"; exit $$?' sh
 .PHONY: test test-bazel soak gates bench lint demo screenshot
 
 test: $(VENV)/ready
-	PATH="$$PATH:$(CURDIR)/$(LINT)/bin" $(APART) $(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
+	PATH="$$PATH:$(CURDIR)/$(LINT)/bin:$(CURDIR)/$(VENV)/bin" $(APART) $(VENV)/bin/python -m pytest -q -rs -n auto $(ARGS)
 
 test-bazel:
 	BAZEL="$(BAZEL)" $(MAKE) test ARGS="-m bazel"

@@ -26,6 +26,7 @@ run() {
 run worktrees sample --rival
 run worktrees whole --runs 1
 run checkouts
+run build_output
 run notes devlyn-cli
 run labels .
 run processes
