@@ -117,7 +117,7 @@ def cache(project, home, _):
 def output_base(project, home, _):
     base = home / "bazel" / ("a" * 32)
     write(home, {".bazelrc": f"startup --output_user_root={home}/bazel"})
-    write(base, {"DO_NOT_BUILD_HERE": "/gone", "execroot/out": "built", "lock": ""})
+    write(base, {"DO_NOT_BUILD_HERE": str(home / "gone"), "execroot/out": "built", "lock": ""})
     return ["pool", "gc"], base
 
 
