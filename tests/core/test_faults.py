@@ -8,6 +8,7 @@ import pytest
 
 from support import faults
 from support.commands import argv, sweepkit, undo
+from support.installs import small_node_modules
 from support.project import files_in, write
 from support.tools import need_to_run, shim
 
@@ -41,7 +42,7 @@ def test_a_crash_around_a_remote_deletion(project):
 
 
 def test_git_killed_halfway_through_the_removal(project, tree, monkeypatch):
-    write(tree, {"node_modules/a/index.js": "x"})
+    small_node_modules(tree)
     before, plan = project.state(), project.scan()
     halfway = f'rm {tree}/.git {tree}/app.txt; kill -9 "$PPID"; exit 1'
     fake_git = shim(monkeypatch, "git", f'case "$*" in *"worktree remove"*) {halfway};; esac; exec "$REAL" "$@"')
@@ -75,7 +76,8 @@ def test_a_really_full_disk(project, tree, home):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
 def test_a_trash_on_another_file_system(project, tree, home):
-    write(tree, {"notes/deep/plan.md": "# Plan\n", "node_modules/a/index.js": "x"})
+    write(tree, {"notes/deep/plan.md": "# Plan\n"})
+    small_node_modules(tree)
     (tree / "notes/link").symlink_to("deep")
     plan = project.scan()
     shutil.move(tree / "node_modules", home / "aside")
@@ -88,7 +90,7 @@ def test_a_trash_on_another_file_system(project, tree, home):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
 def test_a_failure_after_caches_were_deleted_in_place(project, tree, home):
-    write(tree, {"node_modules/a/index.js": "x"})
+    small_node_modules(tree)
     plan = project.scan()
     (project.root / ".git/refs/heads/fix.lock").touch()
     assert "has been put back" in plan.apply(prefix=on_a_small_disk(home, "20m"), expect=1).out

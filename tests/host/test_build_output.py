@@ -92,15 +92,45 @@ def test_an_old_time_hides_nothing(app, home, tool):
     assert moved_in.read_text() == "mine"
 
 
+@pytest.mark.parametrize("tool", ["npm", "pnpm-copy"])
+def test_a_package_that_was_rewritten_whole_before_a_later_install(app, home, tool):
+    folder = installs.install(tool, app, home / "downloads")
+    time.sleep(A_MOMENT)
+    package = (folder / "alpha").resolve()
+    for path in package.rglob("*.js*"):
+        path.write_bytes(path.read_bytes())
+    edit(package, "part1.js")
+    time.sleep(A_MOMENT)
+    installs.install_again(tool, app, home / "downloads")
+    assert proof_of(folder).unaccounted == [str(package.relative_to(folder) / "part1.js")]
+
+
+def test_a_command_that_was_replaced_with_an_old_time(app, home):
+    folder = installs.install("npm", app, home / "downloads")
+    status = (folder / "alpha/cli.js").stat()
+    edit(folder, "alpha/cli.js")
+    os.utime(folder / "alpha/cli.js", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert proof_of(folder).unaccounted == ["alpha/cli.js"]
+
+
 def test_what_lies_between_the_packages(app, home):
     folder = installs.install("npm", app, home / "downloads")
     caches = {".cache/babel-loader/a.json": "x", ".vite/deps/react.js": "x"}
-    write(folder, {**caches, ".bin/deploy": "#!/bin/sh\n", "own/package.json": "{}", "own/index.js": "x"})
+    write(
+        folder,
+        {
+            **caches,
+            ".cache/notes.md": "mine",
+            ".bin/deploy": "#!/bin/sh\n",
+            "own/package.json": "{}",
+            "own/index.js": "x",
+        },
+    )
     for path in ("own/package.json", "own/index.js"):
         os.utime(folder / path, (1e9, 1e9))
     (folder / "linked").symlink_to(home)
     git(folder / "@scope/beta", "init", "-q")
-    assert proof_of(folder).unaccounted == [".bin/deploy", "@scope", "linked", "own"]
+    assert proof_of(folder).unaccounted == [".bin/deploy", ".cache/notes.md", "@scope", "linked", "own"]
     delete_accounted(proof_of(folder))
     assert git(folder / "@scope/beta", "status", "--porcelain", "cli.js") == "?? cli.js"
 
@@ -118,7 +148,9 @@ def test_a_workspace_is_covered_by_the_record_above_it(app, home):
 def test_a_secret_in_activate_and_a_damaged_record(app, home):
     folder = installs.install("venv", app, home / "downloads")
     record = next(folder.glob("**/RECORD"))
+    status = (folder / "bin/activate").stat()
     edit(folder, "bin/activate")
+    os.utime(folder / "bin/activate", ns=(status.st_atime_ns, status.st_mtime_ns))  # as if in the same instant
     assert proof_of(folder).unaccounted == ["bin/activate"]
     record.write_bytes(b"\0\xff damaged")
     assert not [path for path in proof_of(folder).accounted if path.endswith(".py")]

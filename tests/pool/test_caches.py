@@ -3,7 +3,7 @@
 import pytest
 
 from support import installs
-from support.commands import undo
+from support.commands import sweepkit, undo
 from support.pool import age
 from support.project import commit, git, write
 
@@ -92,5 +92,7 @@ def test_undo_keeps_an_edit_that_git_was_told_not_to_see(pool, flag):
     slot = pool.add("job")
     git(slot, "update-index", flag, "app.txt")
     write(slot, {"app.txt": "newer"})
-    assert "app.txt" in undo(run, expect=1).out
+    assert "only part of it would come back: app.txt" in sweepkit("undo", run, expect=1).out
+    assert "only part of it is back: app.txt" in undo(run, expect=1).out
+    assert (slot / "draft.txt").read_text() == "draft"
     assert (slot / "app.txt").read_text() == "newer"

@@ -31,7 +31,7 @@ def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None]) 
     os.makedirs(entry.storage("scrap"), exist_ok=True)
     try:
         os.rename(proof.folder, entry.storage(stored_as))
-    except OSError:  # the trash is on another file system
+    except OSError:  # the trash is on another file system, or the folder is read-only
         delete_accounted(proof, on_file)
         changed = [] if disk.is_absent(proof.folder) else changed_since(proof, proof.folder)
     else:

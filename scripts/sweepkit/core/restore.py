@@ -46,7 +46,7 @@ def rehearse(entry: Entry, reversers: Reversers, coming: Collection[str]) -> Non
     _refuse_early(entry, reversers, obstacles)
     problems = list(obstacles.values())
     for step in entry.pending:
-        if step.type == trash.SAVE and step not in obstacles and (conflict := trash.conflict(step)):
+        if step not in obstacles and step.type in reversers and (conflict := reversers[step.type].conflict(step)):
             problems.append(Conflict(conflict))
     if problems:
         raise _failure(entry, problems, "only part of it would come back: ")

@@ -25,6 +25,7 @@ class Reverser(NamedTuple):
     reverse: Callable[[Step], None]
     obstacle: Callable[[Step], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
     role: str = FOUNDATION
+    conflict: Callable[[Step], str | None] = lambda _: None  # what keeps only part of it from going back
     needs_next: bool = False  # it is reversed only once the step recorded after it has been
     is_built_on: Callable[[Step, Step], bool] = lambda _step, _later: False  # by a step of a later run
     shows_in: Callable[[Step, str], bool] = lambda _step, _checkout: False  # to know a repository that has moved

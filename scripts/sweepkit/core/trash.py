@@ -20,21 +20,6 @@ def save(entry: Entry, path: str, stored_as: str) -> None:
     disk.move(path, _stored(step))
 
 
-def discard(entry: Entry, folder: str, on_file: Callable[[], None]) -> None:
-    """For a folder that a tool can make again. Where it can, it waits in the trash until the entry is done."""
-    stored_as = os.path.join("scrap", str(len(entry.steps)))
-    step = entry.record(DISCARD, f"{folder} (rebuild it)", path=folder, stored=stored_as)
-    os.makedirs(entry.storage("scrap"), exist_ok=True)
-    try:
-        os.rename(folder, _stored(step))
-    except OSError:
-        # The files at its top show that it is rebuildable, so they go last.
-        for child in disk.entries(folder):
-            if child.is_dir(follow_symlinks=False):
-                disk.remove(child.path, on_file)
-        disk.remove(folder, on_file)
-
-
 def empty_scrap(entry: Entry, on_file: Callable[[], None]) -> None:
     disk.remove(entry.storage("scrap"), on_file)
 
@@ -99,7 +84,7 @@ def scrap_loss(step: Step) -> str | None:
     """What `put_back_scrap` will not bring back. With no copy in the trash, the folder was deleted where it stood."""
     path = step.data["path"]
     if step.entry.done or (disk.is_absent(path) and not holds(step)):
-        return f"{path} (rebuild it)"
+        return step.text
     if disk.is_absent(path) or "restored" in step.marks:
         return None
     if holds(step):

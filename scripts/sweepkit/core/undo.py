@@ -15,7 +15,7 @@ __all__ = ["CORE_REVERSERS", "IRREVERSIBLE", "KEPT", "Reverser", "Reversers", "f
 
 _NOTHING_TO_REVERSE = Reverser(lambda _: None, role=BOOKKEEPING)
 CORE_REVERSERS: Reversers = {
-    trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT),
+    trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT, trash.conflict),
     trash.DISCARD: Reverser(trash.put_back_scrap, role=CONTENT),
     pins.STEP: _NOTHING_TO_REVERSE,  # released together, once everything is back
     IRREVERSIBLE: _NOTHING_TO_REVERSE,

@@ -10,7 +10,8 @@ from typing import Iterator, Sequence
 
 from sweepkit.core import runs
 from sweepkit.core.journal import Entry, Step
-from sweepkit.core.undo import Reverser
+from sweepkit.core.reverser import CONTENT, Reverser
+from sweepkit.errors import Conflict
 from sweepkit.host import checkout, disk
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
@@ -72,13 +73,30 @@ def _obstacle(step: Step) -> str:
     if worktree is None:
         lease = shell_command("pool.py", "add", *([data["branch"]] if data["branch"] else [data["commit"], "--detach"]))
         return f"its files have no checkout to go to; run `{lease}` and undo again, or take them from {stored}"
-    pristine, main = _pristine(step, worktree), Repo(data["repo"]).root
-    newer = [
-        path
-        for path, saved in _files(step)
-        if path not in pristine and _is_taken(worktree.path, path, saved) and not _is_copy(worktree.path, path, main)
-    ]
-    return f"{some_of(newer)} in {worktree.path} would be overwritten; the saved files are in {stored}" if newer else ""
+    newer = _newer(step, worktree)
+    is_all = len(newer) == len(list(_files(step))) and not data["deleted"]
+    return _conflict(step, worktree, newer) if newer and is_all else ""
+
+
+def _newer(step: Step, worktree: Worktree) -> list[str]:
+    """The saved files whose place has been taken by something that exists nowhere else."""
+    pristine, main = _pristine(step, worktree), Repo(step.data["repo"]).root
+    newer = []
+    for path, saved in _files(step):
+        if path not in pristine and _is_taken(worktree.path, path, saved) and not _is_copy(worktree.path, path, main):
+            newer.append(path)
+    return newer
+
+
+def _conflict(step: Step, worktree: Worktree, newer: Sequence[str]) -> str:
+    stored = step.entry.storage(step.data["stored"])
+    return f"{some_of(newer)} in {worktree.path} would be overwritten; the saved files are in {stored}"
+
+
+def _partial_conflict(step: Step) -> str | None:
+    worktree = _checkout(step)
+    newer = _newer(step, worktree) if worktree else []
+    return _conflict(step, worktree, newer) if worktree and newer else None
 
 
 def _pristine(step: Step, worktree: Worktree) -> set[str]:
@@ -109,11 +127,15 @@ def _put_back(step: Step) -> None:
     worktree = _checkout(step)
     if worktree is None:
         return
+    newer = _newer(step, worktree)
     for path in _pristine(step, worktree).intersection(step.data["deleted"]):
         disk.remove(os.path.join(worktree.path, path))
     for path, saved in list(_files(step)):
-        if not disk.is_folder(there := os.path.join(worktree.path, path)):
+        there = os.path.join(worktree.path, path)
+        if path not in newer and not disk.is_folder(there):
             disk.copy(saved, there)
+    if newer:
+        raise Conflict(_conflict(step, worktree, newer))
 
 
-REVERSER = Reverser(_put_back, _obstacle)
+REVERSER = Reverser(_put_back, _obstacle, CONTENT, conflict=_partial_conflict)

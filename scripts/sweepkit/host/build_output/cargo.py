@@ -29,7 +29,7 @@ _GENERATED = re.compile(rf"(?P<unit>build/[^/]+-{_HASH})/out/.+")
 _WITHOUT_A_HASH = re.compile(rf"deps/(?P<crate>\w+){_EXTENSION}")  # a dynamic library, for one
 _INCREMENTAL = re.compile(
     r"incremental/\w+-[0-9a-z]+/s-[0-9a-z-]+"
-    r"(?:\.lock|/(?:[\w.-]+\.(?:o|dwo|bc)|(?:dep-graph|query-cache|work-products|thin-lto-past-keys)\.bin|metadata\.rmeta))"
+    r"(?:\.lock|/(?:[\w.-]+\.(?:o|dwo|bc)|(?:dep-graph(?:\.part)?|query-cache|work-products|thin-lto-past-keys)\.bin|metadata\.rmeta))"
 )
 _LOCK = re.compile(r"\.cargo(?:-build|-artifact)?-lock")
 _LIST_OF_SOURCES = re.compile(rb"[^\n]+:[^\n]*\n")
@@ -105,7 +105,8 @@ class _Profile:
             return stamp is not None and stamp.st_mtime <= written <= self._unit_built.get(generated["hash"], 0.0)
         if library := _WITHOUT_A_HASH.fullmatch(path):
             return written <= self._crate_built[library["crate"]]
-        return bool(_INCREMENTAL.fullmatch(path)) and written <= self._last_built
+        is_of_failed_build = "-working/" in path
+        return bool(_INCREMENTAL.fullmatch(path)) and (written <= self._last_built or is_of_failed_build)
 
     def _is_same(self, copy: str, original: str) -> bool:
         first, second = self._files[copy], self._files[original]

@@ -10,12 +10,13 @@ import os
 import re
 import stat
 from collections import defaultdict
-from typing import Mapping
+from typing import NamedTuple
 
 from sweepkit.host import disk
 from sweepkit.host.build_output.digests import digest_of
 from sweepkit.host.build_output.model import Files
 from sweepkit.host.build_output.node_records import Record, read_record
+from sweepkit.host.build_output.npm_cache import packed_digests
 from sweepkit.host.build_output.timeline import Timeline, Write
 
 _NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
@@ -23,12 +24,18 @@ _PACKAGE_FOLDER = re.compile(rf"(?:.*/node_modules/)?({_NAME})")
 _IN_VIRTUAL_STORE = re.compile(rf"\.pnpm/[^/]+/node_modules/{_NAME}")
 _COMMAND = re.compile(r"(?:.*/node_modules/)?\.bin/[^/]+")
 _PNPM_SHIM = re.compile(rb'#!/bin/sh\nbasedir=.*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?', re.DOTALL)
-_TOOL_CACHES = (".cache/", ".vite/", ".vite-temp/")
+_TOOL_CACHE = re.compile(r"\.(?:cache|vite)/[^/]+/.+")  # a tool keeps to a folder of its own there
 _BOOKKEEPING = re.compile(r"\.pnpm/lock\.yaml|\.pnpm-workspace-state(?:-v\d+)?\.json|\.package-map\.json")
 _NATIVE_BUILD = re.compile(r"(?P<package>.+?)/build/(?:Release|Debug)/.+\.(?:node|o|a|d)")
 # pnpm writes these a little after its record.
 _BOOKKEEPING_SECONDS = 0.4
 _SHIM_SECONDS = 5
+_RECORD = "/"  # stands for the record on a timeline, where no file has this path
+
+
+class _Clocks(NamedTuple):
+    modified: Timeline
+    changed: Timeline
 
 
 class NodeModules:
@@ -36,6 +43,7 @@ class NodeModules:
         self.folder = folder
         self._record = record
         self._installed = record.status.st_mtime
+        self._has_store = os.path.isdir(record.store)
         # Copying the folder, or changing its owner or times, moves every ctime. The record's shows when that is so.
         self._has_own_ctimes = abs(record.status.st_ctime - self._installed) < 0.1
 
@@ -47,15 +55,17 @@ class NodeModules:
                 accounted.add(path)
             elif status.st_mtime <= self._installed:
                 of_packages[path] = status
-        packages = self._by_package(of_packages, files)
-        unpacked = self._unpacked(packages, of_packages)
-        if os.path.isdir(self._record.store):
-            unpacked = self._checked_against_store(unpacked, packages, files)
+        modified = {path: Write(status.st_mtime, status.st_size) for path, status in of_packages.items()}
+        changed = {path: Write(status.st_ctime, status.st_size) for path, status in of_packages.items()}
+        clocks = _Clocks(Timeline({**modified, _RECORD: Write(self._installed, 0)}), Timeline(changed))
+        unpacked = set()
+        for package, paths in self._by_package(of_packages, files).items():
+            unpacked |= self._unpacked(package, {path: files[path] for path in paths}, clocks)
         return accounted | unpacked | _from_install_scripts(unpacked, of_packages)
 
     def _is_plumbing(self, path: str, status: os.stat_result) -> bool:
         """Whether it is one of the caches, links and records that lie between the packages."""
-        if path.startswith(_TOOL_CACHES):
+        if _TOOL_CACHE.fullmatch(path):
             return True
         if stat.S_ISLNK(status.st_mode):
             is_in_place = _COMMAND.fullmatch(path) or _PACKAGE_FOLDER.fullmatch(path)
@@ -94,38 +104,45 @@ class NodeModules:
         package = _PACKAGE_FOLDER.fullmatch(folder)
         return package is not None and package[1] in self._record.packages
 
-    def _unpacked(self, packages: Mapping[str, list[str]], files: Files) -> set[str]:
-        """The files that were written with their package. The ctime gives away an edit that kept its old mtime."""
-        modified = Timeline({path: Write(status.st_mtime, status.st_size) for path, status in files.items()})
-        changed = Timeline({path: Write(status.st_ctime, status.st_size) for path, status in files.items()})
-        unpacked = set()
-        for folder, paths in packages.items():
-            together = modified.first_written(paths)
-            if f"{folder}/package.json" not in together:  # there is no telling which files came with the package
-                continue
-            telling = {path for path in together if _has_telling_ctime(files[path])}
-            untouched = changed.first_written(telling)
-            if self._has_own_ctimes:
-                untouched = {path for path in untouched if files[path].st_ctime <= self._record.status.st_ctime}
-            unpacked |= (together - telling) | untouched
-        return unpacked
+    def _unpacked(self, package: str, files: Files, clocks: _Clocks) -> set[str]:
+        """Hashing is slow, so time alone decides for what the last install wrote. Otherwise content does, if it can.
 
-    def _checked_against_store(self, unpacked: set[str], packages: Mapping[str, list[str]], files: Files) -> set[str]:
-        """pnpm's files keep the time when its store first met them, so there the content decides."""
-        accounted = set()
-        for paths in packages.values():
-            for path in paths:
-                is_proved_by_time = path in unpacked and files[path].st_nlink == 1
-                if is_proved_by_time or self._is_in_store(path, files[path]):
-                    accounted.add(path)
-        return accounted
+        pnpm's files often keep the time when its store first met them, and its hard links have no ctime of their own.
+        """
+        by_time = self._written_together(package, files, clocks)
+        fresh = {path for path in by_time if clocks.modified.are_together(path, _RECORD)}
+        if self._has_store:
+            copied = {path for path in fresh if files[path].st_nlink == 1}
+            return copied | {path for path in files.keys() - copied if self._is_in_store(path, files[path])}
+        integrity = self._record.tarballs.get(f"{self.folder}/{package}")
+        packed = packed_digests(integrity) if integrity and len(fresh) < len(files) else None
+        if packed is None:
+            return by_time
+        for path in files.keys() - fresh:
+            digest = packed.get(path[len(package) + 1 :])
+            if digest and digest == self._digest(path, files[path]):
+                fresh.add(path)
+        return fresh
+
+    def _written_together(self, package: str, files: Files, clocks: _Clocks) -> set[str]:
+        """The ctime gives away an edit that kept its old mtime."""
+        together = clocks.modified.first_written(files)
+        unlinked = {path for path in together if files[path].st_nlink == 1}  # a new hard link moves the ctime
+        commands = {path for path in unlinked if files[path].st_mode & stat.S_IXUSR}  # so does each install, for these
+        touched = unlinked - commands - clocks.changed.first_written(unlinked - commands)
+        if self._has_own_ctimes:
+            touched.update(path for path in unlinked if files[path].st_ctime > self._record.status.st_ctime)
+        together -= touched
+        # Without its own manifest among them, there is no telling which files came with the package.
+        return together if f"{package}/package.json" in together else set()
+
+    def _digest(self, path: str, status: os.stat_result) -> bytes:
+        return digest_of(os.path.join(self.folder, path), "sha512") if stat.S_ISREG(status.st_mode) else b""
 
     def _is_in_store(self, path: str, status: os.stat_result) -> bool:
-        if not stat.S_ISREG(status.st_mode):
-            return False
-        digest = digest_of(os.path.join(self.folder, path), "sha512").hex()
+        digest = self._digest(path, status).hex()
         stored = os.path.join(self._record.store, "files", digest[:2], digest[2:])
-        return os.path.exists(stored) or os.path.exists(f"{stored}-exec")
+        return os.path.isfile(stored) or os.path.isfile(f"{stored}-exec")
 
 
 def recognise(folder: str, root: str) -> NodeModules | None:
@@ -139,11 +156,6 @@ def recognise(folder: str, root: str) -> NodeModules | None:
         if len(project) <= len(root):
             return None
         project = os.path.dirname(project)
-
-
-def _has_telling_ctime(status: os.stat_result) -> bool:
-    """A new hard link moves the ctime, and so does each install that makes a command executable again."""
-    return status.st_nlink == 1 and not status.st_mode & stat.S_IXUSR
 
 
 def _from_install_scripts(unpacked: set[str], files: Files) -> set[str]:

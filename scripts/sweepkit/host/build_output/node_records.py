@@ -18,10 +18,16 @@ class Record(NamedTuple):
     status: os.stat_result
     packages: set[str]  # their names
     store: str  # where pnpm keeps each file under its hash; empty for the other installers
+    tarballs: dict[str, str]  # npm's hash of each package, by its folder's full path
 
 
 def _npm_packages(text: str) -> set[str]:
     return {location.rpartition("node_modules/")[2] for location in json.loads(text)["packages"]}
+
+
+def _npm_tarballs(text: str, project: str) -> dict[str, str]:
+    packages = json.loads(text)["packages"]
+    return {f"{project}/{location}": str(package.get("integrity", "")) for location, package in packages.items()}
 
 
 def _classic_yarn_packages(text: str) -> set[str]:
@@ -61,8 +67,9 @@ def read_record(modules: str) -> Record | None:
         text = os.fsdecode(disk.read_bytes(path) or b"")
         try:
             packages = read_packages(text)
+            tarballs = _npm_tarballs(text, os.path.dirname(modules)) if read_packages is _npm_packages else {}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             continue
         store = _STORE.search(text)
-        records.append(Record(path, os.stat(path), packages, store[1] if store else ""))
+        records.append(Record(path, os.stat(path), packages, store[1] if store else "", tarballs))
     return max(records, key=lambda record: record.status.st_mtime, default=None)

@@ -87,9 +87,7 @@ def delete_accounted(proof: Proof, on_file: Callable[[], None] = lambda: None) -
         file = os.path.join(proof.folder, path)
         if disk.is_absent(file) or not _is_unchanged(os.lstat(file), proof.accounted[path]):
             continue
-        parent = os.path.dirname(file)
-        if not os.access(parent, os.W_OK):
-            os.chmod(parent, os.lstat(parent).st_mode | 0o700)
+        _make_writable(os.path.dirname(file))
         os.unlink(file)
         on_file()
     _remove_emptied_folders(proof.folder)
@@ -104,7 +102,14 @@ def _remove_emptied_folders(top: str) -> None:
             folders += [entry.path for entry in listing if entry.is_dir(follow_symlinks=False)]
     for folder in reversed(folders):
         if not disk.names_in(folder):
+            if folder != top:
+                _make_writable(os.path.dirname(folder))
             os.rmdir(folder)
+
+
+def _make_writable(folder: str) -> None:
+    if not os.access(folder, os.W_OK):
+        os.chmod(folder, os.lstat(folder).st_mode | 0o700)
 
 
 def _is_unchanged(now: os.stat_result, proved: os.stat_result | None) -> bool:

@@ -43,6 +43,9 @@ class Timeline:
             together += files
         return set(together)
 
+    def are_together(self, one: str, other: str) -> bool:
+        return self._stretch_of[one] == self._stretch_of[other]
+
     def _resumes(self, last: str, files: list[str]) -> bool:
         """Whether a download stalled for a moment, and then went on."""
         pause = self._writes[files[0]].time - self._writes[last].time

@@ -22,6 +22,8 @@ _ACTIVATOR = re.compile(r"bin/(?:(?:de)?[aA]ctivate(?:\.(?:bat|csh|fish|nu|ps1|x
 _SETTING = re.compile(rf"pyvenv\.cfg|\.gitignore|CACHEDIR\.TAG|{_SITE_PACKAGES}/_virtualenv\.(?:py|pth)")
 _EMPTY_MARKER = re.compile(rf"\.lock|{_SITE_PACKAGES}/[^/]+\.virtualenv")
 _COPIED_TEMPLATE = "bin/Activate.ps1"  # newer Pythons copy it with the time of their own install
+_ACTIVATE = "bin/activate"
+_END_OF_ACTIVATE = re.compile(rb"hash -r(?: 2> ?/dev/null)?(?: \|\| true)?\s*(?:fi\s*)?\Z")
 _ONE_WRITE_SECONDS = 0.01
 _CREATION_SECONDS = 60  # it may install pip on the way
 
@@ -32,6 +34,8 @@ class VirtualEnvironment:
 
     def accounted_for(self, files: Files) -> set[str]:
         accounted = _made_with_it(files)
+        if _ACTIVATE in accounted and not _ends_as_made(os.path.join(self.folder, _ACTIVATE)):
+            accounted.remove(_ACTIVATE)
         for path, status in files.items():
             if not stat.S_ISREG(status.st_mode):
                 continue
@@ -83,6 +87,11 @@ def _has_hash(path: str, recorded: str) -> bool:
     if algorithm not in _ALGORITHMS:
         return False
     return base64.urlsafe_b64encode(digest_of(path, algorithm)).decode().rstrip("=") == expected.rstrip("=")
+
+
+def _ends_as_made(activate: str) -> bool:
+    """A setup script can add a line to it sooner than the clock would show."""
+    return bool(_END_OF_ACTIVATE.search(disk.read_bytes(activate) or b""))
 
 
 def _made_with_it(files: Files) -> set[str]:
