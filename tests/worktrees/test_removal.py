@@ -7,7 +7,7 @@ from support.commands import sweepkit, undo
 from support.installs import small_node_modules
 from support.processes import dead_pid
 from support.project import commit, files_in, git, write
-from support.tools import shim
+from support.tools import just_before, shim
 
 
 @pytest.fixture
@@ -205,6 +205,16 @@ def test_undo_never_overwrites_a_newer_worktree(project, tree):
     before = project.state()
     assert "newer worktree" in undo(expect=1).out
     assert project.state() == before
+
+
+def test_a_commit_made_just_as_git_removes_it_comes_back_with_the_worktree(project, tree, monkeypatch):
+    plan = project.scan()
+    late_commit = f'cd {tree} && echo mine > late && "$REAL" add late && "$REAL" commit -qm Late'
+    just_before(monkeypatch, "worktree remove", late_commit)
+    plan.apply(expect=1)
+    assert (tree / "late").read_text() == "mine\n"
+    assert (tree / ".env").exists()
+    assert git(tree, "status", "--porcelain") == ""
 
 
 def test_the_disk_is_checked_afterwards(project, tree, monkeypatch):

@@ -135,7 +135,7 @@ def _put_back(step: Step) -> None:
         if path not in newer and not disk.is_folder(there):
             disk.copy(saved, there)
     if newer:
-        raise Conflict(_conflict(step, worktree, newer))
+        raise Conflict(f"only part of it is back: {_conflict(step, worktree, newer)}")
 
 
 REVERSER = Reverser(_put_back, _obstacle, CONTENT, conflict=_partial_conflict)

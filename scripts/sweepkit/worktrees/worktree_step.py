@@ -11,6 +11,7 @@ from sweepkit.core.journal import Entry, Step
 from sweepkit.core.undo import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import checkout, disk
+from sweepkit.host.file_history import head_commit
 from sweepkit.host.git import Git
 from sweepkit.host.repo import HEADS, Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees, registered_path
@@ -89,8 +90,11 @@ def _obstacle(step: Step) -> str:
         if branch and other.branch == branch:
             return f"branch {branch} is now checked out in {other.path}; switch that away, and undo again"
     comes_back = any(each.type == branch_step.STEP and "restored" not in each.marks for each in step.entry.steps)
-    if branch and not comes_back and repo.commit_at(HEADS + branch) != step.data["commit"]:
-        return f"branch {branch} is no longer at {step.data['commit'][:10]}; put it back there, and undo again"
+    tip = repo.commit_at(HEADS + branch) if branch and not comes_back else step.data["commit"]
+    if tip is None:
+        return f"branch {branch} is gone; make it again at {step.data['commit'][:10]}, and undo again"
+    if tip != step.data["commit"] and not step.data["link"]:
+        return f"branch {branch} is no longer at {step.data['commit'][:10]}, so git's old entry no longer fits it"
     return ""
 
 
@@ -122,7 +126,11 @@ def _restore(step: Step) -> None:
             if os.path.realpath(os.path.join(path, link[len("gitdir: ") :])) != os.path.realpath(admin_dir):
                 link = f"gitdir: {admin_dir}"  # the repository has moved
             snapshot.place(path, ".git", os.fsencode(link + "\n"))
-        snapshot.rebuild(Git(path, admin_dir, path), path, step.entry.storage("checkout"))
+        git = Git(path, admin_dir, path)
+        snapshot.rebuild(git, path, step.entry.storage("checkout"))
+        tip = head_commit(git)
+        if tip and tip != step.data["commit"]:  # someone committed in it just as git removed it
+            git("read-tree", "-m", "-u", step.data["commit"], tip)
 
 
 def _point_at(path: str, saved: str, admin_dir: str) -> None:

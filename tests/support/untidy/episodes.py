@@ -38,6 +38,8 @@ def clean_up(world):
         surprise = Surprise(*moment, world.rng.choice([CTRL_C, CRASH]))
     elif world.chance(0.5):
         name, commits = world.rng.choice([("data/log", False), (".env", False), ("late", False), ("late", True)])
+        if moment == ("remove", 1):  # git's own check is the last, and it does not see ignored files: docs/safety.md
+            name = "late"
         surprise = Someone(world, moment, world.rng.choice(finished), name, commits)
     _apply(world, ["--plan", plan, *approvals], surprise)
 
