@@ -77,7 +77,8 @@ def test_the_worktree_skill(install, mess):
     values.update({"name": "precious", "id": found.find("done")["id"]})
     values["ask-id"] = found.find("leftover", "remote-branch")["id"]
     scan, scan_keeping, apply_all, apply_some, undo, list_runs = skill.commands
-    assert "safe=3" in follow(scan) and "safe=2" in follow(scan_keeping)
+    assert "safe=3" in follow(scan)
+    assert "safe=2" in follow(scan_keeping)
     for apply, branches in ((apply_all, "dirty main precious"), (apply_some, "dirty leftover main precious")):
         values["run"] = follow(apply).split("run=")[-1].strip()
         assert mess.branches() == branches.split()
@@ -96,7 +97,8 @@ def test_the_loose_ends_skill(install, project, processes):
         terminal.shows("decided")
         terminal.press("\rw")
         assert terminal.exit_code() == 0
-    assert "to TODO.md" in skill.follow(check) and "Parked banner" in skill.follow(decide)
+    assert "to TODO.md" in skill.follow(check)
+    assert "Parked banner" in skill.follow(decide)
     skill.values["run"] = skill.follow(apply).split("run=")[-1].strip()
     assert "- [ ] second" in project.git("show", "HEAD:TODO.md")
     skill.follow(undo)
@@ -107,9 +109,12 @@ def test_the_reap_skill(install, machine, home):
     skill, twin = install("reap", home, machine.prefix), machine.hosted(PYTHON, "mcp_server.py")
     leaked = [machine.orphan(PYTHON, script) for script in ("mcp_server.py", "stubborn_mcp.py")]
     scan, apply, scan_forcing = skill.commands
-    assert "safe=2" in skill.follow(scan) and "killed=1" in skill.follow(apply, expect=1)
-    assert "safe=1" in skill.follow(scan_forcing) and "killed=1" in skill.follow(apply)
-    assert not any(map(machine.runs, leaked)) and answers(twin)
+    assert "safe=2" in skill.follow(scan)
+    assert "killed=1" in skill.follow(apply, expect=1)
+    assert "safe=1" in skill.follow(scan_forcing)
+    assert "killed=1" in skill.follow(apply)
+    assert not any(map(machine.runs, leaked))
+    assert answers(twin)
 
 
 @pytest.mark.browser
@@ -121,7 +126,9 @@ def test_the_chromes_skill(install, machine, home, short_tmpdir):
     leaked.wait()
     said = [skill.follow(command) for command in skill.commands]
     assert all(word in text for word, text in zip(("SAFE", "CONFIRMED ORPHAN", "done=1", "done=1"), said))
-    assert not machine.runs(leaked.greeting) and responds(twin.port) and not os.listdir(home / ".cache/ms-playwright")
+    assert not machine.runs(leaked.greeting)
+    assert responds(twin.port)
+    assert not os.listdir(home / ".cache/ms-playwright")
 
 
 def test_the_pool_skill(install, project):
@@ -142,7 +149,8 @@ def test_the_sweep_skill(install, mess, machine, processes):
     here, under, steps, serve, apply_safe, apply_verdicts, undo = (
         f"cd '{mess.root}' && {each}" for each in skill.commands
     )
-    assert all("repos=1 safe=3" in skill.follow(scan) for scan in (here, under)) and "would=3" in skill.follow(steps)
+    assert all("repos=1 safe=3" in skill.follow(scan) for scan in (here, under))
+    assert "would=3" in skill.follow(steps)
     server = processes.start("sh", "-c", skill.line(serve).replace("python3", "exec python3"), cwd=mess.root)
     assert request(server.greeting.split()[-1], "finish", {skill.values["id"]: {"decision": "approve"}}) == 200
     for apply, done in ((apply_safe, 3), (apply_verdicts, 1)):
@@ -174,4 +182,5 @@ def test_the_demo_prints_the_readmes_report_and_leaves_nothing_behind(machine):
         return re.findall(r"(?m)^  ([a-z ]+?) +([\d-]+) +([\d-]+) +([\d-]+)", report)
 
     assert counts(said) == counts(shown) != []
-    assert not os.listdir(os.environ["TMPDIR"]) and "mcp_server" not in machine.run("ps", "-e", "-o", "args=")
+    assert not os.listdir(os.environ["TMPDIR"])
+    assert "mcp_server" not in machine.run("ps", "-e", "-o", "args=")

@@ -26,7 +26,8 @@ def loaded_plugin():
     need("claude")
     listed = json.loads(offline("claude", "plugin", "list", "--json"))
     (plugin,) = (each for each in listed if each["id"].startswith("sk@"))
-    assert plugin["enabled"] and not plugin.get("errors")
+    assert plugin["enabled"]
+    assert not plugin.get("errors")
     details = offline("claude", "plugin", "details", "sk")
     assert all(skill in details for skill in SKILLS)
     return plugin["id"], Path(plugin["installPath"])
@@ -35,7 +36,8 @@ def loaded_plugin():
 def test_a_plain_clone(bundle, home, project):
     git(home, "clone", "-q", bundle, ".claude/skills/any-name")
     name, path = loaded_plugin()
-    assert name == "sk@skills-dir" and scans_from(path / "skills" / SKILLS[0], project)
+    assert name == "sk@skills-dir"
+    assert scans_from(path / "skills" / SKILLS[0], project)
     assert "Already installed" in install(path)
     assert "it is the checkout itself" in install(path, "--uninstall")
     assert os.listdir(home / ".claude/skills") == ["any-name"]
@@ -48,9 +50,11 @@ def test_the_installer(bundle, home, project, monkeypatch, config):
     install(bundle)
     assert "Already installed" in install(bundle)
     assert os.readlink(home / config / "skills/sk") == str(bundle)
-    assert not (home / ".agents").exists() and not (bundle / "sk").exists()
+    assert not (home / ".agents").exists()
+    assert not (bundle / "sk").exists()
     name, path = loaded_plugin()
-    assert name == "sk@skills-dir" and scans_from(path / "skills" / SKILLS[0], project)
+    assert name == "sk@skills-dir"
+    assert scans_from(path / "skills" / SKILLS[0], project)
 
 
 def test_other_agents_and_uninstalling(bundle, home, project):
@@ -61,7 +65,8 @@ def test_other_agents_and_uninstalling(bundle, home, project):
     assert scans_from(home / ".agents/skills" / SKILLS[0], project)
     install(bundle, "--uninstall")
     assert "Not installed" in install(bundle, "--uninstall")
-    assert os.listdir(home / ".agents/skills") == ["theirs"] and os.listdir(home / ".claude/skills") == []
+    assert os.listdir(home / ".agents/skills") == ["theirs"]
+    assert os.listdir(home / ".claude/skills") == []
     assert (bundle / "install.sh").exists()
 
 
@@ -91,7 +96,8 @@ def test_the_marketplace(bundle, home, project):
     offline("claude", "plugin", "marketplace", "add", bundle)
     offline("claude", "plugin", "install", "sk@sweepkit")
     name, path = loaded_plugin()
-    assert name == "sk@sweepkit" and scans_from(path / "skills" / SKILLS[0], project)
+    assert name == "sk@sweepkit"
+    assert scans_from(path / "skills" / SKILLS[0], project)
     assert "sk@sweepkit is also named sk" in install(bundle, expect=1)
 
 

@@ -14,9 +14,9 @@ import pytest
 from support import faults
 from support.commands import PlanFile, argv, sweepkit
 from support.project import files_in, write
-from sweepkit.caches import targets
-from sweepkit.caches.scan import scan_caches
 from sweepkit.host.processes.table import read_table
+from sweepkit.kinds.caches import targets
+from sweepkit.kinds.caches.scan import scan_caches
 
 C = "Library/Caches" if sys.platform == "darwin" else ".cache"
 PLAYWRIGHT = f"{C}/ms-playwright"
@@ -91,7 +91,8 @@ def test_version_by_version_and_never_a_login(machine, home):
     assert files_in(home.parent) == before
 
     ran = machine.sweepkit("chromes", "delete")
-    assert list(ran.summary)[:5] == ["mode", "freed_mb", "deleted", "skipped", "failed"] and ran.summary["deleted"] == 4
+    assert list(ran.summary)[:5] == ["mode", "freed_mb", "deleted", "skipped", "failed"]
+    assert ran.summary["deleted"] == 4
     assert [path for path in TABLE if not (home / path).exists()] == [
         path for path in TABLE if TABLE[path][0] == "safe"
     ]
@@ -112,7 +113,8 @@ def test_what_is_in_use_stays_even_if_that_began_after_the_scan(home, processes,
     processes.python(home, f"# --executable={home / named}/chrome --remote-debugging-pipe")
     assert plan.apply(expect=1).summary["done"] == 1
     assert [path for path in paths if not (home / path).exists()] == [idle]
-    assert (home / "../tmp/playwright-artifacts-x").exists() and "IN USE" in Caches(home).report.out
+    assert (home / "../tmp/playwright-artifacts-x").exists()
+    assert "IN USE" in Caches(home).report.out
 
 
 def test_a_lock_an_unreadable_package_and_a_fresh_profile_block(home):
@@ -131,7 +133,8 @@ def test_no_symlink_is_followed_and_no_profile_passes_for_a_download(home):
         os.symlink(home / "precious", home / link)
     before = files_in(home / "precious")
     assert Caches(home, "--include", "installed").apply().summary["done"] == 1
-    assert files_in(home / "precious") == before and sorted(os.listdir(home / PLAYWRIGHT)) == [
+    assert files_in(home / "precious") == before
+    assert sorted(os.listdir(home / PLAYWRIGHT)) == [
         "chromium-1",
         "chromium-3",
     ]
@@ -174,7 +177,8 @@ def test_freed_space_is_measured_on_the_file_system(machine, home):
     delete = shlex.join(argv("chromes", "delete"))
     script = f"mount -t tmpfs none {C} && {fill} && head -c 4000000 /dev/zero >chromium-1/own && {delete}"
     said = subprocess.check_output([*machine.unshare(0), "sh", "-c", script], cwd=home, text=True)
-    assert " 13 MB " in said and "freed_mb=4 " in said
+    assert " 13 MB " in said
+    assert "freed_mb=4 " in said
 
 
 def test_code_sign_clones(home, processes, monkeypatch):

@@ -8,10 +8,10 @@ import pytest
 
 from support.commands import PlanFile, sweepkit
 from support.project import commit, write
-from sweepkit.caches.scan import scan_caches
-from sweepkit.cli.acting import carry_out_safe
 from sweepkit.core.plan_file import read_plan, write_plan
 from sweepkit.host.processes.table import read_table
+from sweepkit.kinds.caches.scan import scan_caches
+from sweepkit.reports.acting import carry_out_safe
 
 C = "Library/Caches" if sys.platform == "darwin" else ".cache"
 PLAYWRIGHT = f"{C}/ms-playwright"

@@ -33,9 +33,13 @@ def test_the_groups_and_the_summary(project):
     project.branch("unfinished")
     report = project.scan().report
     groups = {block.split(":")[0].split(" ")[0]: block for block in report.out.split("\n\n")}
-    assert "[done]" in groups["Removable"] and " kB " in groups["Removable"]
-    assert "leftover" in groups["Branch-only"] and "[fresh]" in groups["Ask"] and "new.txt" in groups["Blocked"]
-    assert "Left alone: 1 branch " in report.out and "  unfinished" not in report.out
+    assert "[done]" in groups["Removable"]
+    assert " kB " in groups["Removable"]
+    assert "leftover" in groups["Branch-only"]
+    assert "[fresh]" in groups["Ask"]
+    assert "new.txt" in groups["Blocked"]
+    assert "Left alone: 1 branch " in report.out
+    assert "  unfinished" not in report.out
     assert list(report.summary.items())[:4] == [("mode", "scan"), ("safe", 2), ("ask", 1), ("blocked", 2)]
 
 
@@ -56,23 +60,29 @@ def test_a_long_report_is_cut_fairly(project):
     )
     plan = project.scan()
     shown = plan.report.out.count("  landed on")
-    assert len(plan.report.out) < 8000 and "[dirty]" in plan.report.out
-    assert f"{401 - shown} more rows are only in the plan" in plan.report.out and len(plan.items) == 402
+    assert len(plan.report.out) < 8000
+    assert "[dirty]" in plan.report.out
+    assert f"{401 - shown} more rows are only in the plan" in plan.report.out
+    assert len(plan.items) == 402
 
 
 def test_names_cannot_forge_output(project):
     project.landed_worktree("fix\u202e", path=project.root.parent / "a\nSUMMARY safe=9\x1b[2J")
     out = project.scan().report.out
-    assert "a\\nSUMMARY safe=9\\x1b[2J" in out and "fix\\u202e" in out and out.count("\nSUMMARY") == 1
+    assert "a\\nSUMMARY safe=9\\x1b[2J" in out
+    assert "fix\\u202e" in out
+    assert out.count("\nSUMMARY") == 1
 
 
 def test_colour_and_progress_only_on_a_terminal(project, monkeypatch):
     project.landed_branch("fix")
     shim(monkeypatch, "git", 'case "$*" in *" fetch "*) sleep 1.5;; esac; exec "$REAL" "$@"')
     shown = on_a_terminal(argv("worktrees"), project.root)
-    assert "\x1b[1;32mBranch-only" in shown and "Fetching" in shown
+    assert "\x1b[1;32mBranch-only" in shown
+    assert "Fetching" in shown
     piped = project.scan().report
-    assert "\x1b" not in piped.out and piped.err == ""
+    assert "\x1b" not in piped.out
+    assert piped.err == ""
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b[1" not in on_a_terminal(argv("worktrees", "--offline"), project.root)
 
@@ -82,7 +92,9 @@ def test_sizing_stops_at_its_deadline_and_small_folders_finish_first(home, monke
     ticks = iter(range(100))
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks))
     huge, small = sizes.measure([str(home / "huge"), str(home / "small")], seconds=3).values()
-    assert small.complete and not huge.complete and huge.bytes > 0
+    assert small.complete
+    assert not huge.complete
+    assert huge.bytes > 0
 
 
 def test_not_a_repository(home):

@@ -3,16 +3,18 @@ import stat
 import subprocess
 
 import pytest
+from sweepkit.core.handler import Handler, Setting
 
 from support.commands import argv, sweepkit
 from support.project import Project, commit, git, write
 from support.tools import shim
 from sweepkit.core import state, trash, undo
 from sweepkit.core.apply import ApplyLoop
-from sweepkit.core.handler import Handler, Setting
+from sweepkit.core.item import item_id
 from sweepkit.core.outcome import Action
-from sweepkit.core.plan import SAFE, Fields, Finding, Plan, item_id, judged
+from sweepkit.core.plan import Fields, Plan
 from sweepkit.core.runs import load
+from sweepkit.core.verdicts import SAFE, Finding, judged
 
 
 @pytest.fixture
@@ -24,9 +26,11 @@ def test_a_dry_run_changes_nothing(project, tree, home):
     write(tree, {".env": "x"})
     before, plan = project.state(), project.scan()
     ran = sweepkit("apply", "--plan", plan.path)
-    assert "move to the trash: .env" in ran.out and "remove the worktree, and delete branch fix" in ran.out
+    assert "move to the trash: .env" in ran.out
+    assert "remove the worktree, and delete branch fix" in ran.out
     assert (ran.summary["mode"], ran.summary["would"], ran.summary["done"]) == ("dry-run", 1, 0)
-    assert project.state() == before and not (home / ".sweepkit").exists()
+    assert project.state() == before
+    assert not (home / ".sweepkit").exists()
 
 
 def test_plans_and_state_are_private(project, tree, home):
@@ -68,7 +72,8 @@ def test_an_item_that_changed_since_the_scan_is_skipped(project, tree, processes
     }[change]()
     summary = plan.apply(expect=1).summary
     assert (summary["skipped"], summary["done"]) == (1, 1)
-    assert tree.exists() and "fix" in project.branches()
+    assert tree.exists()
+    assert "fix" in project.branches()
 
 
 def test_it_is_skipped_when_the_user_now_stands_in_it(project, tree):
@@ -122,7 +127,8 @@ def test_no_edit_to_a_plan_gets_past_the_judge(project, tree, home):
     plan.items.append({**honest, "id": "remote", "kind": "remote-branch", "remote": "origin", "branch": "main"})
     plan.save()
     assert plan.apply(expect=1).summary["skipped"] == len(plan.items)
-    assert project.state() == before and (home / "documents/thesis.txt").exists()
+    assert project.state() == before
+    assert (home / "documents/thesis.txt").exists()
 
 
 @pytest.fixture

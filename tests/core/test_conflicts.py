@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from sweepkit.core.handler import FinalHandler, Handler, Setting
 
 from support.commands import sweepkit, undo
 from support.notes import Notes, note
@@ -11,9 +12,9 @@ from support.tools import just_before, shim
 from sweepkit.core import runs, trash
 from sweepkit.core import undo as core_undo
 from sweepkit.core.apply import ApplyLoop
-from sweepkit.core.handler import FinalHandler, Handler, Setting
 from sweepkit.core.outcome import Action
-from sweepkit.core.plan import SAFE, Fields, Finding, Plan, judged
+from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.verdicts import SAFE, Finding, judged
 from sweepkit.errors import SweepkitError
 
 

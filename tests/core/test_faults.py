@@ -27,7 +27,8 @@ def test_a_second_apply_finishes_the_rest_and_one_undo_reverses_both(project, tr
     before, plan = project.state(), project.scan("--offline")
     for _ in faults.moments(lambda moment: plan.apply(prefix=faults.prefix("crash", moment), expect=None)):
         plan.apply()
-        assert project.branches() == ["main"] and not tree.exists()
+        assert project.branches() == ["main"]
+        assert not tree.exists()
         undo()
         assert project.state() == before
 
@@ -70,7 +71,8 @@ def test_a_really_full_disk(project, tree, home):
     project.landed_branch("other")
     before = project.state()
     ran = project.scan().apply(prefix=on_a_small_disk(home, "200k"), expect=1)
-    assert ran.out.count("the disk is full") == 1 and "1 more left untouched" in ran.out
+    assert ran.out.count("the disk is full") == 1
+    assert "1 more left untouched" in ran.out
     assert project.state() == before
 
 

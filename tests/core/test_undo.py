@@ -44,9 +44,12 @@ def test_with_no_runs(home):
 def test_a_dry_run_changes_nothing(project, applied, home):
     before = files_in(home)
     ran = sweepkit("undo")
-    assert ran.summary["would"] == 2 and ".env" in ran.out
+    assert ran.summary["would"] == 2
+    assert ".env" in ran.out
     assert sweepkit("undo", "--purge").summary["would"] == 2
-    assert files_in(home) == before and project.branches() == ["main"] and len(pins(project)) == 2
+    assert files_in(home) == before
+    assert project.branches() == ["main"]
+    assert len(pins(project)) == 2
 
 
 def test_it_takes_the_last_run_and_repeating_it_goes_no_further(project, applied):
@@ -56,7 +59,8 @@ def test_it_takes_the_last_run_and_repeating_it_goes_no_further(project, applied
     assert undo().summary["already"] == 1
     assert project.branches() == ["later", "main"]
     undo(applied.run)
-    assert project.branches() == ["branch", "later", "main", "tree"] and pins(project) == []
+    assert project.branches() == ["branch", "later", "main", "tree"]
+    assert pins(project) == []
 
 
 def test_one_item_and_the_list(project, applied):
@@ -72,10 +76,12 @@ def test_one_item_and_the_list(project, applied):
 
 def test_purge(project, applied, home):
     undo("--purge", "--only", applied.find("tree")["id"])
-    assert len(pins(project)) == 1 and not any(name.endswith(".env") for name in files_in(home))
+    assert len(pins(project)) == 1
+    assert not any(name.endswith(".env") for name in files_in(home))
     assert "it has been purged" in sweepkit("undo", expect=1).out
     undo("--purge")
-    assert pins(project) == [] and not journal(home, applied.run).parent.exists()
+    assert pins(project) == []
+    assert not journal(home, applied.run).parent.exists()
 
 
 @pytest.mark.parametrize(("days", "expired"), [(29, False), (31, True)])

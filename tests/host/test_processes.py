@@ -34,7 +34,8 @@ def test_the_table_describes_a_real_process(home, processes, probe):
         str(folder),
         "",
     )
-    assert "-c" in found.args and signals.is_running(child.pid, found.start)
+    assert "-c" in found.args
+    assert signals.is_running(child.pid, found.start)
 
 
 def test_a_signal_needs_the_right_start_time_and_a_zombie_is_dead(home, processes, probe):

@@ -28,7 +28,8 @@ def test_the_commit_holds_the_decided_files_and_the_ledger_alone(project, notes)
     changed = project.git("show", "--format=", "--name-only").split()
     assert changed == [".loose-ends/ledger.json", "TODO.md", *VERDICTS]
     assert project.git("log", "-1", "--format=%s") == "Settle loose notes: 1 deleted, 1 folded, 1 parked"
-    assert "private" not in project.git("show") and "private" in (project.root / "TODO.md").read_text()
+    assert "private" not in project.git("show")
+    assert "private" in (project.root / "TODO.md").read_text()
     assert project.git("status", "--porcelain").split("\n") == [" M TODO.md", "M  app.txt"]
     undo()
     assert project.state() == before
@@ -44,7 +45,9 @@ def test_a_rejected_commit_loses_nothing(project, notes):
     hook(project, "echo not today >&2; exit 1")
     before = project.state()
     ran = notes.settle(VERDICTS, "--commit", expect=1)
-    assert "not today" in ran.out and ran.summary["done"] == 3 and project.state()["refs"] == before["refs"]
+    assert "not today" in ran.out
+    assert ran.summary["done"] == 3
+    assert project.state()["refs"] == before["refs"]
     undo()
     assert project.state() == before
 
@@ -54,7 +57,8 @@ def test_the_same_command_commits_once_the_hook_allows_it(project, notes):
     notes.settle(VERDICTS, "--commit", expect=1)
     hook(project, "echo formatted >> TODO.md; git add TODO.md")
     notes.settle(VERDICTS, "--commit")
-    assert project.git("show", "HEAD:TODO.md").endswith("b step 0\nformatted") and not project.git("status", "-s")
+    assert project.git("show", "HEAD:TODO.md").endswith("b step 0\nformatted")
+    assert not project.git("status", "-s")
 
 
 def test_a_hook_cannot_bring_other_work_into_the_commit(project, notes):
@@ -87,7 +91,8 @@ def test_two_commits_are_undone_newest_first(project, notes):
 def test_undo_leaves_a_pushed_commit_and_still_brings_the_notes_back(project, notes):
     notes.settle(VERDICTS, "--commit")
     tip = project.publish()
-    assert "pushed" in undo(expect=1).out and project.git("rev-parse", "HEAD") == tip
+    assert "pushed" in undo(expect=1).out
+    assert project.git("rev-parse", "HEAD") == tip
     assert all((project.root / path).read_text() == note(path[0]) for path in VERDICTS)
 
 

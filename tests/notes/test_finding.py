@@ -28,7 +28,8 @@ def test_the_five_sources_with_their_weights(repo, home):
         "NIGHT-REPORT.md": 5 + 4 + 4 + 4 + 2,
     }
     assert len(notes.listed) == notes.report.summary["decisions"] == 7
-    assert "it exists only on spike" in notes.report.out and "7 want a decision" in notes.report.out
+    assert "it exists only on spike" in notes.report.out
+    assert "7 want a decision" in notes.report.out
     assert {item["verdict"] for item in notes.items} == {"ask"}
 
 
@@ -59,7 +60,8 @@ def test_a_note_on_many_branches_is_one_row_and_one_that_head_once_held_is_none(
     repo.branch("one", {"plan.md": OPEN})
     repo.branch("two", {"plan.md": OPEN})
     notes = Notes.scan(repo.root)
-    assert notes.listed == ["plan.md"] and sorted(notes.row("plan.md")["branches"]) == ["one", "two"]
+    assert notes.listed == ["plan.md"]
+    assert sorted(notes.row("plan.md")["branches"]) == ["one", "two"]
 
 
 def test_remote_branches_are_read_only_when_asked(project):
@@ -128,7 +130,8 @@ def test_runs_are_one_row(repo):
     notes = Notes.scan(repo.root)
     runs = {item["folder"]: item["contents"] for item in notes.items if item["folder"]}
     assert runs == {".superpowers/big": "2 briefs, 2 reports", **{f"specs/00{n}-x": "1 plan, 1 spec" for n in (1, 2)}}
-    assert len(notes.items) == 6 and "3 of those are runs, covering 8 files" in notes.report.out
+    assert len(notes.items) == 6
+    assert "3 of those are runs, covering 8 files" in notes.report.out
 
 
 def test_a_note_that_cannot_be_read_is_reported_and_the_scan_goes_on(repo):
@@ -136,8 +139,10 @@ def test_a_note_that_cannot_be_read_is_reported_and_the_scan_goes_on(repo):
     write(repo.root, {"binary.md": bytes(range(256)), "huge.md": "x" * 1_000_001, "plan.md": OPEN})
     os.mkfifo(repo.root / "pipe.md")
     notes = Notes.scan(repo.root)
-    assert notes.listed == ["plan.md"] and notes.report.summary["unreadable"] == 3
-    assert "binary.md was not read: it is binary" in notes.notices and notes.notices.count("1,000,000 bytes") == 2
+    assert notes.listed == ["plan.md"]
+    assert notes.report.summary["unreadable"] == 3
+    assert "binary.md was not read: it is binary" in notes.notices
+    assert notes.notices.count("1,000,000 bytes") == 2
 
 
 def test_a_repository_with_no_commit_is_scanned_and_a_plain_folder_is_refused(home):

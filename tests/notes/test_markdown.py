@@ -5,7 +5,7 @@ import random
 import pytest
 
 from support.random_notes import random_note, soup
-from sweepkit.notes import fold, park, reader
+from sweepkit.kinds.notes import fold, park, reader
 
 
 def folded(text):
@@ -64,7 +64,8 @@ def test_parking_adds_one_banner_and_changes_nothing_else():
         encoding, end = rng.choice(["utf-8", "utf-8-sig", "utf-16"]), rng.choice(["\n", "\r\n"])
         once = park.parked(text.replace("\n", end).encode(encoding), "2026-01-01", "why")
         before, after = reader.read(text), reader.read(once.decode(encoding).replace(end, "\n"))
-        assert after.banner is not None and park.parked(once, "2027-01-01", "") == once, seed
+        assert after.banner is not None, seed
+        assert park.parked(once, "2027-01-01", "") == once, seed
         del after.lines[after.banner]
         assert list(filter(None, after.lines)) == list(filter(None, before.lines)), seed
         assert (after.fields, len(after.boxes)) == (before.fields, len(before.boxes)), seed

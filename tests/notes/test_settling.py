@@ -24,7 +24,8 @@ def test_the_five_verdicts_and_their_undo(repo):
     committed(repo.root, {path: note(name) for path, name in verdicts.items()})
     before, notes = repo.state(), Notes.scan(repo.root)
     dry = notes.decide(verdicts)
-    assert dry.summary["would"] == 4 and "add 1 open item (1 line) of fold-plan.md to TODO.md" in dry.out
+    assert dry.summary["would"] == 4
+    assert "add 1 open item (1 line) of fold-plan.md to TODO.md" in dry.out
     assert repo.state() == before
 
     notes.settle({**verdicts, "park-plan.md": "park:waiting for v2"})
@@ -64,7 +65,8 @@ def test_what_git_could_not_give_back_comes_from_the_trash(repo, home):
     assert Notes.scan(repo.root, "--no-ledger").listed == []
     repo.collect_garbage()
     undo()
-    assert repo.state() == before and repo.git("show", ":staged-plan.md") + "\n" == note("staged")
+    assert repo.state() == before
+    assert repo.git("show", ":staged-plan.md") + "\n" == note("staged")
 
 
 def test_a_verdict_on_a_run_covers_the_files_shown_and_no_others(repo):
@@ -80,7 +82,8 @@ def test_a_branch_is_never_rewritten_and_the_user_gets_the_command(repo):
     notes = Notes.scan(repo.root)
     assert "Needs you" in notes.decide({"my plan.md": "fold"}).out
     assert "rm -- 'my plan.md'" in notes.settle({"my plan.md": "fold"}).out
-    assert repo.git("rev-parse", "spike") == tip and "- [ ] second" in (repo.root / "TODO.md").read_text()
+    assert repo.git("rev-parse", "spike") == tip
+    assert "- [ ] second" in (repo.root / "TODO.md").read_text()
     assert Notes.scan(repo.root).listed == []
 
 
@@ -89,7 +92,8 @@ def test_a_note_edited_since_the_scan_is_skipped(repo):
     notes = Notes.scan(repo.root)
     write(repo.root, {"plan.md": OPEN + "- [ ] third\n"})
     assert "edited since the scan" in notes.settle({"plan.md": "delete"}, expect=1).out
-    assert (repo.root / "plan.md").exists() and not (repo.root / LEDGER).exists()
+    assert (repo.root / "plan.md").exists()
+    assert not (repo.root / LEDGER).exists()
 
 
 def test_the_dry_run_says_what_a_fold_leaves_behind(repo):
@@ -113,7 +117,8 @@ def test_folds_that_are_refused(repo, home):
         "plan.md",
     ):
         assert f"the destination {into}" in notes.settle({"plan.md": f"fold:{into}"}, expect=1).out
-    assert files_in(home / "code") == before and not (home / "TODO.md").exists()
+    assert files_in(home / "code") == before
+    assert not (home / "TODO.md").exists()
     notes.settle({"plan.md": "fold:other-plan.md", "other-plan.md": "delete"}, expect=1)
     assert (repo.root / "plan.md").exists()
 
@@ -125,7 +130,8 @@ def test_an_edited_plan_reaches_no_other_file(repo, target):
     edits = {"ABSOLUTE": {"paths": [f"{repo.root.parent}/outside.md"]}, "CHECKOUT": {"checkout": str(repo.root.parent)}}
     notes.items[0].update(edits.get(target, {"paths": [target]}), decision="delete")
     notes.save()
-    assert notes.apply(expect=1).summary["skipped"] == 1 and repo.state() == before
+    assert notes.apply(expect=1).summary["skipped"] == 1
+    assert repo.state() == before
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
@@ -135,8 +141,10 @@ def test_what_is_written_keeps_the_encoding_and_line_ends(repo, encoding):
     before = repo.state()
     Notes.scan(repo.root).settle({"plan.md": "park", "b-plan.md": "fold"})
     todo, plan = ((repo.root / path).read_bytes().decode(encoding) for path in files)
-    assert todo.startswith(files["TODO.md"] + "\r\n") and todo.endswith("- [ ] brûlée step 0\r\n")
-    assert plan.startswith("# Café plan\r\n\r\n> Parked") and "\n" not in (todo + plan).replace("\r\n", "")
+    assert todo.startswith(files["TODO.md"] + "\r\n")
+    assert todo.endswith("- [ ] brûlée step 0\r\n")
+    assert plan.startswith("# Café plan\r\n\r\n> Parked")
+    assert "\n" not in (todo + plan).replace("\r\n", "")
     undo()
     assert repo.state() == before
 
@@ -148,7 +156,8 @@ def test_undo_of_one_fold_leaves_the_other_and_the_users_own_lines(repo):
     write(repo.root, {"TODO.md": (repo.root / "TODO.md").read_text() + "- [ ] later\n"})
     undo("--only", notes.row("a-plan.md")["id"])
     text = (repo.root / "TODO.md").read_text()
-    assert "a step" not in text and text.endswith("- [ ] b step 0\n- [ ] later\n")
+    assert "a step" not in text
+    assert text.endswith("- [ ] b step 0\n- [ ] later\n")
     assert ledger(repo.root) == {"b-plan.md": "fold"}
 
 
@@ -165,7 +174,8 @@ def test_a_damaged_or_newer_ledger_is_never_overwritten(repo, content):
     write(repo.root, {"plan.md": OPEN, LEDGER: content})
     before, notes = repo.state(), Notes.scan(repo.root)
     assert "ledger.json" in notes.notices
-    assert notes.settle({"plan.md": "delete"}, expect=1).refused("ledger.json") and repo.state() == before
+    assert notes.settle({"plan.md": "delete"}, expect=1).refused("ledger.json")
+    assert repo.state() == before
 
 
 def test_ledgers_of_two_branches_merge(repo):
@@ -213,7 +223,8 @@ def test_an_index_entry_that_undo_could_not_put_back_is_refused(repo, path, stat
         stages = "".join(f"100644 {blob} {stage}\t{path}\n" for stage in (1, 2, 3)).encode()
         repo.git(*(["add", "-N", path] if state == "intent-to-add" else ["update-index", "--index-info"]), stdin=stages)
     before, ran = repo.state(), Notes.scan(repo.root).settle({"plan.md": "fold"}, expect=1)
-    assert state in ran.out + ran.err and repo.state() == before
+    assert state in ran.out + ran.err
+    assert repo.state() == before
 
 
 def test_a_private_folder_keeps_its_mode_and_a_fold_from_it_warns(repo):
@@ -240,9 +251,8 @@ def test_a_note_edited_at_the_last_moment_stays(repo, monkeypatch, home):
     committed(tree, {"plan.md": OPEN})
     notes = Notes.scan(repo.root)
     shim(monkeypatch, "git", f'case "$PWD $*" in "{tree} "*diff-files*) echo more >> plan.md;; esac; exec "$REAL" "$@"')
-    assert (
-        "edited at the last moment" in notes.settle({"plan.md": "delete"}, expect=1).out and (tree / "plan.md").exists()
-    )
+    assert "edited at the last moment" in notes.settle({"plan.md": "delete"}, expect=1).out
+    assert (tree / "plan.md").exists()
 
 
 def test_undo_names_the_saved_copy_when_the_worktree_is_gone(repo, home):

@@ -74,7 +74,8 @@ def test_a_shared_template_or_another_run_makes_no_twin(repo):
     committed(repo.root, {"a-plan.md": OPEN + BODY, "b-plan.md": OPEN + other})
     committed(repo.root, {f"specs/00{n}-x/plan.md": note("same", 9) for n in (1, 2)})
     notes = Notes.scan(repo.root)
-    assert len(notes.listed) == 4 and not any("near-duplicate" in notes.codes(path) for path in notes.listed)
+    assert len(notes.listed) == 4
+    assert not any("near-duplicate" in notes.codes(path) for path in notes.listed)
 
 
 def test_apply_accepts_every_suggestion_together(repo):
@@ -84,4 +85,5 @@ def test_apply_accepts_every_suggestion_together(repo):
     write(repo.root, {"d-plan.md": note("d")})
     notes = Notes.scan(repo.root, "--all")
     summary = notes.settle({item["paths"][0]: item["suggestion"] for item in notes.items}).summary
-    assert summary["done"] == summary["selected"] >= 5 and (repo.root / "b-plan.md").exists()
+    assert summary["done"] == summary["selected"] >= 5
+    assert (repo.root / "b-plan.md").exists()

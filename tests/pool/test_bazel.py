@@ -30,9 +30,8 @@ def test_a_real_bazel(project, pool, monkeypatch, home):
     project.advance({"app.txt": "changed\n"})
     assert pool.json("add", "b", "--create")["warmth"] == "hot"
     bazel("build", "//:copy")
-    assert (path / "bazel-bin/out.txt").read_text() == "changed\n" and bazel("info", "server_pid") == str(
-        slot["server_pid"]
-    )
+    assert (path / "bazel-bin/out.txt").read_text() == "changed\n"
+    assert bazel("info", "server_pid") == str(slot["server_pid"])
     assert "would=0" in pool.run("gc", "--max-idle-days", "0").err
     bazel("shutdown")
     assert pool.slot(path)["warmth"] == "warm"

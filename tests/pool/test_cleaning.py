@@ -44,13 +44,15 @@ def test_warmth_follows_the_base_and_a_verified_server(pool, root, processes):
     write(base, {"server/server.pid.txt": str(os.getpid())})
     assert pool.slot(path)["warmth"] == "warm"
     serve(processes, base)
-    assert pool.slot(path)["warmth"] == "hot" and "leased · a" in pool.run("output-bases").err
+    assert pool.slot(path)["warmth"] == "hot"
+    assert "leased · a" in pool.run("output-bases").err
     os.symlink(base / "execroot/out", path / "bazel-out")
     pool.run("release", "a")
     assert "free · last a" in pool.run("output-bases").err
     (base / "execroot/out").chmod(0o755)
     shutil.rmtree(base)
-    assert pool.slot(path)["notes"] == ["base reclaimed"] and "(reclaimed)" in pool.run("inspect", "a").err
+    assert pool.slot(path)["notes"] == ["base reclaimed"]
+    assert "(reclaimed)" in pool.run("inspect", "a").err
 
 
 def test_the_last_root_of_the_rc_chain_wins(project, pool, home, monkeypatch):
@@ -61,7 +63,8 @@ def test_the_last_root_of_the_rc_chain_wins(project, pool, home, monkeypatch):
     path = pool.new("a")
     assert pool.slot(path)["output_base"].startswith(f"{home}/bazel/")
     (home / ".bazelrc").unlink()
-    assert Path(pool.slot(path)["output_base"]).parent == Path("/a b") and "/a b" in pool.run("list", "--all").err
+    assert Path(pool.slot(path)["output_base"]).parent == Path("/a b")
+    assert "/a b" in pool.run("list", "--all").err
     write(home, {"last.rc": "startup --output_user_root=/last"})
     monkeypatch.setenv("BAZELRC", f"{home}/missing,{home}/last.rc")
     assert pool.slot(path)["output_base"].startswith("/last/")
@@ -77,13 +80,16 @@ def test_prune_takes_idle_free_slots_with_their_bases_and_saves_late_writes(pool
     serve(processes, build_in(root, hot, 31))
     for path in (held, hot, idle):
         age(path, 31)
-    assert "would=1" in pool.run("prune").err and idle.exists()
+    assert "would=1" in pool.run("prune").err
+    assert idle.exists()
     pool.run("prune", "--apply")
-    assert [path for path in (*paths, base) if not path.exists()] == [idle, base] and len(pool.slots()) == 3
+    assert [path for path in (*paths, base) if not path.exists()] == [idle, base]
+    assert len(pool.slots()) == 3
     assert pool.refusal("prune", "held") == pool.refusal("prune", "hot") == "slot_in_use"
     undo()
     assert os.listdir(idle) == ["late.txt"]
-    assert pool.json("prune", "recent", "--apply")["summary"]["done"] == 1 and not recent.exists()
+    assert pool.json("prune", "recent", "--apply")["summary"]["done"] == 1
+    assert not recent.exists()
 
 
 def test_a_slot_that_was_leased_after_the_scan_is_not_pruned(pool, home):
@@ -91,7 +97,8 @@ def test_a_slot_that_was_leased_after_the_scan_is_not_pruned(pool, home):
     pool.run("release", "a")
     pool.run("prune", "a", "--out", home / "plan.json")
     pool.new("b")
-    assert "release it first" in PlanFile(home / "plan.json", None).apply(expect=1).out and (path / "app.txt").exists()
+    assert "release it first" in PlanFile(home / "plan.json", None).apply(expect=1).out
+    assert (path / "app.txt").exists()
 
 
 def test_gc_as_a_user_who_is_not_root(project, root, machine, home):
@@ -100,9 +107,11 @@ def test_gc_as_a_user_who_is_not_root(project, root, machine, home):
     write(live, {"server/server.pid.txt": machine.hosted(PYTHON, "-c", SERVER, f"--output_base={live}").greeting})
     write(root, {"install/x": "", f"{'0' * 32}/x": ""})
     before = files_in(home / "code")
-    assert "would=2" in machine.sweepkit("pool", "gc").err and gone.exists()
+    assert "would=2" in machine.sweepkit("pool", "gc").err
+    assert gone.exists()
     machine.sweepkit("pool", "gc", "--apply")
-    assert set(root.iterdir()) == {recent, live, root / "install", root / ("0" * 32)} and not idle.exists()
+    assert set(root.iterdir()) == {recent, live, root / "install", root / ("0" * 32)}
+    assert not idle.exists()
     assert files_in(home / "code") == before
 
 

@@ -21,7 +21,8 @@ def test_a_submodules_commit_comes_back(project, pool, home):
     run = pool.json("release", "a", "--force")["runs"][0]
     path = pool.add("a")
     undo(run)
-    assert git(path / "lib", "rev-parse", "HEAD") == tip and pool.json("release", "a", "--force")["released"]
+    assert git(path / "lib", "rev-parse", "HEAD") == tip
+    assert pool.json("release", "a", "--force")["released"]
 
 
 def test_a_gone_checkout_with_a_submodule_is_not_reclaimed(project, pool, home):
@@ -46,7 +47,8 @@ def test_an_autostash_a_deletion_and_a_clone_in_a_cache_are_kept(project, pool):
     path = pool.add("b")
     undo(run)
     assert git(path / ".venv/src/package", "rev-parse", "HEAD") == tip
-    assert (path / ".env").read_text() == "edited" and not (path / "lib.txt").exists()
+    assert (path / ".env").read_text() == "edited"
+    assert not (path / "lib.txt").exists()
 
 
 def test_staged_work_on_an_unborn_branch_is_pinned(project, pool):
@@ -71,7 +73,8 @@ def test_a_folder_that_is_only_named_like_a_cache_is_saved(project, pool, home):
     write(path, {"target/built": ""})
     pool.run("release", "a")
     write(path, {"docs/target/mine.md": "mine"})
-    assert pool.new("b") == path and list((home / ".sweepkit/runs").rglob("mine.md"))
+    assert pool.new("b") == path
+    assert list((home / ".sweepkit/runs").rglob("mine.md"))
 
 
 def test_holders_that_look_alike_stay_apart(pool, monkeypatch):
@@ -94,13 +97,15 @@ def test_a_free_slot_that_is_occupied_or_spoiled_is_passed_over(project, pool, p
     project.advance({"src/file": "2"})
     processes.start(*machine.prefix, "sh", "-c", f"cd {occupied}; echo up; read line", cwd="/")
     lease = machine.sweepkit("pool", "add", "c", "--create", "--repo", project.root, "--output=json").json
-    assert lease["outcome"] == "created" and "could not be reused" in lease["notices"][0]
+    assert lease["outcome"] == "created"
+    assert "could not be reused" in lease["notices"][0]
 
 
 def test_a_lease_outlasts_a_new_origin_and_its_own_pipeline_does_not_block_it(project, pool, probe):
     path = pool.new("a")
     project.git("remote", "set-url", "origin", "git@example.com:moved/app.git")
     git(path, "switch", "-q", "-c", "other")
-    assert pool.slot(path)["name"] == "a" and pool.refusal("add", "a") == "branch_leased"
+    assert pool.slot(path)["name"] == "a"
+    assert pool.refusal("add", "a") == "branch_leased"
     release = shlex.join(argv("pool", "release", "--output=json"))
     assert '"name": "a"' in subprocess.check_output(f"{release} | cat | cat", shell=True, cwd=path, text=True)

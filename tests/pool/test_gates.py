@@ -20,9 +20,9 @@ def test_a_detached_commit_or_a_paused_operation_is_work(pool):
     commit(pool.add("main", "--detach"))
     git(pool.new("a"), "bisect", "start")
     said = pool.json("release", "--all", expect=1)
-    assert (
-        said["error"] == "unsaved_work" and "on no branch" in said["message"] and "bisect is paused" in said["message"]
-    )
+    assert said["error"] == "unsaved_work"
+    assert "on no branch" in said["message"]
+    assert "bisect is paused" in said["message"]
 
 
 def test_names_that_git_would_misread_and_a_folder_that_is_gone(pool):
@@ -47,7 +47,8 @@ def test_a_taken_lock_is_busy(pool, monkeypatch):
 def test_a_commit_made_during_a_release_stops_it(pool, monkeypatch):
     path = pool.add("main", "--detach")
     just_before(monkeypatch, "ls-tree", f'"$REAL" -C {path} commit -q --allow-empty -m Late')
-    assert pool.refusal("release", path, expect=75) == "busy" and git(path, "log", "-1", "--format=%s") == "Late"
+    assert pool.refusal("release", path, expect=75) == "busy"
+    assert git(path, "log", "-1", "--format=%s") == "Late"
 
 
 def test_undo_does_not_overwrite_the_new_leases_work(pool):
@@ -55,7 +56,8 @@ def test_undo_does_not_overwrite_the_new_leases_work(pool):
     pool.run("release", "a", "--force")
     path = pool.add("a")
     write(path, {"app.txt": "second"})
-    assert "would be overwritten" in undo(expect=1).out and (path / "app.txt").read_text() == "second"
+    assert "would be overwritten" in undo(expect=1).out
+    assert (path / "app.txt").read_text() == "second"
 
 
 @pytest.fixture
@@ -80,7 +82,8 @@ def test_a_slot_that_is_leased_at_the_last_moment_stays(pruning, monkeypatch):
     file = path.parent / "pool.json"
     write(path.parent, {"later.json": file.read_text().replace('"lease_count": 1', '"lease_count": 2')})
     just_before(monkeypatch, "ls-files", f"mv {path.parent}/later.json {file}")
-    assert "leased at the last moment" in plan.apply(expect=1).out and (path / "app.txt").exists()
+    assert "leased at the last moment" in plan.apply(expect=1).out
+    assert (path / "app.txt").exists()
 
 
 def test_a_lease_whose_clone_is_gone_is_an_ask_and_goes_to_the_trash(project, pool, home):
@@ -89,7 +92,8 @@ def test_a_lease_whose_clone_is_gone_is_an_ask_and_goes_to_the_trash(project, po
     shutil.rmtree(project.root)
     Pool(home / "second").run("prune", "--apply", "--out", home / "plan.json")
     plan = PlanFile(home / "plan.json", None)
-    assert path.exists() and plan.apply("--also", plan.items[0]["id"]).summary["done"] == 1
+    assert path.exists()
+    assert plan.apply("--also", plan.items[0]["id"]).summary["done"] == 1
     undo()
     assert (path / "app.txt").exists()
 

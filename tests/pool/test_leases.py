@@ -18,13 +18,17 @@ from support.project import commit, files_in, git, write
 def test_a_lease_from_add_to_release(project, pool):
     ran = pool.run("add", "fix/a", "--create", "--output=path")
     path = ran.out.strip()
-    assert ran.err.splitlines()[-1].startswith("SUMMARY mode=add") and pool.run("path", "fix/a").out == ran.out
-    assert "\nlocked" in project.git("worktree", "list", "--porcelain") and str(pool.add("fix/a")) == path
+    assert ran.err.splitlines()[-1].startswith("SUMMARY mode=add")
+    assert pool.run("path", "fix/a").out == ran.out
+    assert "\nlocked" in project.git("worktree", "list", "--porcelain")
+    assert str(pool.add("fix/a")) == path
     assert project.scan().verdict("fix/a") == ("blocked", "pool-slot")
     tip = commit(path)
     assert pool.json("release", cwd=path)["released"][0]["name"] == "fix/a"
-    assert project.git("rev-parse", "fix/a") == tip and path not in project.git("worktree", "list")
-    assert git(path, "rev-parse", "--git-dir", check=False) == "" and pool.refusal("path", "fix/a") == "not_leased"
+    assert project.git("rev-parse", "fix/a") == tip
+    assert path not in project.git("worktree", "list")
+    assert git(path, "rev-parse", "--git-dir", check=False) == ""
+    assert pool.refusal("path", "fix/a") == "not_leased"
     assert pool.json("release", "fix/a")["released"] == [] == pool.json("release", cwd=path)["released"]
     assert not any(item.get("path") == path for item in project.scan().items)
 
@@ -55,7 +59,8 @@ def test_bad_input_has_stable_codes_and_changes_nothing(project, pool, home):
         "unknown_slot": ["release", "nope"],
     }
     assert [pool.refusal(*arguments) for arguments in cases.values()] == list(cases)
-    assert pool.refusal("add", "taken", "--create") == "invalid_branch" and project.state() == before
+    assert pool.refusal("add", "taken", "--create") == "invalid_branch"
+    assert project.state() == before
     assert Pool(home).refusal("list") == "not_a_repository"
 
 
@@ -86,8 +91,10 @@ def test_release_refuses_work_and_force_saves_it_for_undo(project, pool):
     run = pool.json("release", "a", "--force")["runs"][0]
     project.collect_garbage()
     assert "staged only" in project.git("log", "-p", f"--glob=refs/sweepkit/{run}")
-    assert pool.by("other").new("b") == path and not git(path, "status", "--porcelain", "--ignored")
-    assert "pool.py add a" in undo(run, expect=1).out and not (path / ".env").exists()
+    assert pool.by("other").new("b") == path
+    assert not git(path, "status", "--porcelain", "--ignored")
+    assert "pool.py add a" in undo(run, expect=1).out
+    assert not (path / ".env").exists()
     again = pool.add("a")
     undo(run)
     assert {name: (again / name).read_text() for name in [*work, ".env"]} == {**work, ".env": "SECRET"}
@@ -114,17 +121,20 @@ def test_a_repeated_release_leaves_the_next_holder_alone(pool):
     lease = first.json("add", "a", "--create")
     first.run("release", "a")
     path = second.new("b")
-    assert str(path) == lease["path"] and first.json("release", "a")["released"] == []
+    assert str(path) == lease["path"]
+    assert first.json("release", "a")["released"] == []
     assert first.refusal("release", path) == first.refusal("release", lease["slot"], "--force") == "held_by_another"
     assert second.json("release", path, "--if-lease", lease["lease_id"])["released"] == []
-    assert first.json("release", "--all")["released"] == [] and pool.slot(path)["state"] == "leased"
+    assert first.json("release", "--all")["released"] == []
+    assert pool.slot(path)["state"] == "leased"
     assert len(first.json("release", "--all", "--force=all")["released"]) == 1
 
 
 def test_take_over_changes_only_the_holder(pool):
     path = pool.by("A").new("a")
     write(path, {"app.txt": "half done"})
-    assert pool.by("B").refusal("add", "a") == "branch_leased" and pool.by("B").add("a", "--take-over") == path
+    assert pool.by("B").refusal("add", "a") == "branch_leased"
+    assert pool.by("B").add("a", "--take-over") == path
     slot = pool.slot(path)
     assert (slot["agent"]["id"], slot["lease_count"], len(slot["history"])) == ("B", 1, 2)
     assert (path / "app.txt").read_text() == "half done"
@@ -140,7 +150,8 @@ def test_sixteen_at_once_get_sixteen_slots(project, pool):
         write(path, {".env": path.name})
     with ThreadPoolExecutor(16) as threads:
         runs = threads.map(lambda number: pool.by(f"a{number}").json("release", f"b{number}")["runs"][0], range(16))
-    assert len(set(runs)) == 16 and "\n" not in project.git("worktree", "list")
+    assert len(set(runs)) == 16
+    assert "\n" not in project.git("worktree", "list")
 
 
 def make_idle(project, path):
@@ -160,7 +171,8 @@ def test_only_a_stopped_idle_and_empty_lease_is_reclaimed(project, pool, claude,
     assert pool.new("while-alive") not in (empty, detached, recent, persons)
     claude.kill()
     claude.wait()
-    assert pool.new("one") == empty and pool.new("two") not in (detached, recent, persons)
+    assert pool.new("one") == empty
+    assert pool.new("two") not in (detached, recent, persons)
 
 
 def test_two_clones_of_one_origin_get_only_their_own_slots(project, pool, home):
@@ -168,7 +180,9 @@ def test_two_clones_of_one_origin_get_only_their_own_slots(project, pool, home):
     other, path = Pool(home / "second"), pool.new("a")
     pool.run("release", "a")
     theirs = other.new("a")
-    assert theirs != path and theirs.parent == path.parent and other.slot(path)["notes"] == ["other clone"]
+    assert theirs != path
+    assert theirs.parent == path.parent
+    assert other.slot(path)["notes"] == ["other clone"]
     assert "2 slots: 1 taken, 0 free, 1 free but not this clone's" in other.run("list").err
     assert pool.refusal("release", theirs) == "other_clone"
 
@@ -177,11 +191,14 @@ def test_a_clone_that_is_moved_replaced_or_deleted(project, pool, home):
     path = pool.new("a")
     project.root.rename(home / "moved")
     git(home, "clone", "-q", project.origin, "third")
-    assert Pool(home / "third").slot(path)["stranded"] and Pool(home / "moved").slot(path)["notes"] == ["clone moved"]
-    assert Pool(home / "moved").add("a") == path and git(path, "branch", "--show-current") == "a"
+    assert Pool(home / "third").slot(path)["stranded"]
+    assert Pool(home / "moved").slot(path)["notes"] == ["clone moved"]
+    assert Pool(home / "moved").add("a") == path
+    assert git(path, "branch", "--show-current") == "a"
     shutil.rmtree(home / "moved")
     git(home, "clone", "-q", project.origin, "moved")
-    assert Pool(home / "moved").slot(path)["notes"] == ["another clone's"] and Pool(home / "moved").new("a") != path
+    assert Pool(home / "moved").slot(path)["notes"] == ["another clone's"]
+    assert Pool(home / "moved").new("a") != path
 
 
 @pytest.mark.parametrize("content", ["", "{", '{"version": 1, "slots": []}', '{"version": 1, "slots": [{"id": 5}]}'])
@@ -190,7 +207,8 @@ def test_leases_are_found_again_when_the_registry_is_lost(pool, content):
     pool.run("release", "b")
     write(held.parent, {"pool.json": content})
     assert [(slot["name"], slot["agent"].get("id")) for slot in pool.slots()] == [("a", "A"), ("", None)]
-    assert pool.new("c") == free and pool.refusal("release", "a") == "held_by_another"
+    assert pool.new("c") == free
+    assert pool.refusal("release", "a") == "held_by_another"
 
 
 def test_a_newer_registry_is_refused_and_kept(pool):
@@ -218,7 +236,8 @@ def test_a_gone_checkout_with_staged_work_says_how_to_recover_it(pool):
     write(path, {"new.txt": "staged\n"})
     git(path, "add", "-A")
     shutil.rmtree(path)
-    assert pool.slot(path)["notes"] == ["checkout gone"] and pool.refusal("add", "a") == "checkout_gone"
+    assert pool.slot(path)["notes"] == ["checkout gone"]
+    assert pool.refusal("add", "a") == "checkout_gone"
     command = pool.json("release", "a", expect=1)["message"].split("`")[1]
     assert "+staged" in subprocess.check_output(command, shell=True, text=True)
 
@@ -239,7 +258,8 @@ def test_the_next_add_recovers_from_one_that_was_killed(project, pool):
     ):
         slot = pool.slots()[0]
         abandoned += "add abandoned" in slot["notes"]
-        assert pool.new(slot["reserved_for"] or "retry") == path and not git(path, "status", "--porcelain", "--ignored")
+        assert pool.new(slot["reserved_for"] or "retry") == path
+        assert not git(path, "status", "--porcelain", "--ignored")
         assert project.git("worktree", "list").count("\n") == 1
         pool.run("release", path)
         project.git("branch", "-D", "retry", check=False)
@@ -259,6 +279,7 @@ def test_the_next_release_finishes_one_that_was_killed(project, pool, home):
 
     for _ in faults.moments(killed):
         pool.run("release", "a", "--force")
-        assert [slot["state"] for slot in pool.slots()] == ["free"] and "\n" not in project.git("worktree", "list")
+        assert [slot["state"] for slot in pool.slots()] == ["free"]
+        assert "\n" not in project.git("worktree", "list")
         assert written[-1] in [path.read_text() for path in (home / ".sweepkit/runs").rglob("new.txt")]
     assert "has not finished" not in sweepkit("undo", "--list").out

@@ -33,7 +33,8 @@ def test_the_tables_their_order_and_the_json(project, pool, claude):
     age(old, 41)
     git(cold, "switch", "-q", "-c", "renamed")
     ran, ids = pool.run("list"), [path.name[len("slot-") :] for path in (warm, cold, new, old)]
-    assert not ran.out and [" ".join(line.split()) for line in ran.err.splitlines()[:12]] == [
+    assert not ran.out
+    assert [" ".join(line.split()) for line in ran.err.splitlines()[:12]] == [
         "~/.sweepkit/worktrees/github.com/acme/web/slot-<slot>",
         "4 slots: 2 taken, 2 free",
         "",
@@ -49,8 +50,10 @@ def test_the_tables_their_order_and_the_json(project, pool, claude):
     ]
     listed = pool.json("list")
     slots, session = listed["pools"][0]["slots"], listed["sessions"][0]
-    assert [slot["slot"] for slot in slots] == ids and list(slots[0])[: len(FIELDS.split())] == FIELDS.split()
-    assert session["current"] and [lease["active"] for lease in session["leases"]] == [True, True, False, False, False]
+    assert [slot["slot"] for slot in slots] == ids
+    assert list(slots[0])[: len(FIELDS.split())] == FIELDS.split()
+    assert session["current"]
+    assert [lease["active"] for lease in session["leases"]] == [True, True, False, False, False]
     verbose = pool.run("list", "--verbose").err
     assert all(text in verbose for text in ("(not created yet)", "still holding it", "session session-1", "--resume"))
     assert pool.json("inspect", "cold")["slot"] == ids[1]
@@ -66,10 +69,8 @@ def test_all_works_outside_a_repository_from_the_records(pool, home):
         False,
         False,
     )
-    assert (
-        "from their records" in Pool(home).run("list", "--all").err
-        and pool.json("list", "--all")["pools"][0]["reconciled"]
-    )
+    assert "from their records" in Pool(home).run("list", "--all").err
+    assert pool.json("list", "--all")["pools"][0]["reconciled"]
 
 
 def test_a_session_is_running_then_stopped_gone_or_resumable(pool, claude, home, probe, monkeypatch):
@@ -134,15 +135,18 @@ def test_the_nearest_ancestor_decides(pool, home, monkeypatch, variables, source
         monkeypatch.setenv(name, "1")
     command = [PYTHON, home / "claude", PYTHON, home / "gemini", *argv("pool", "add", "a", "--create", "--output=json")]
     agent = json.loads(subprocess.check_output(command, cwd=pool.root))["agent"]
-    assert (agent["kind"], agent["source"]) == ("gemini", source) and agent["pid_start"]
+    assert (agent["kind"], agent["source"]) == ("gemini", source)
+    assert agent["pid_start"]
 
 
 def test_hidden_characters_are_escaped_in_text_and_kept_in_json(pool):
     name = "a\u202eb\U000e0041"
-    assert pool.slot(pool.new(name))["branch"] == name and "a\\u202eb\\U000e0041" in pool.run("list", "--verbose").err
+    assert pool.slot(pool.new(name))["branch"] == name
+    assert "a\\u202eb\\U000e0041" in pool.run("list", "--verbose").err
     assert "a\\u202eb" in pool.by("other").json("add", name, expect=1)["message"]
     quoted = shell_command("printf", "%s", name + "'!\\")
-    assert "\\xe2\\x80\\xae" in quoted and "!" not in quoted
+    assert "\\xe2\\x80\\xae" in quoted
+    assert "!" not in quoted
     assert subprocess.check_output(["bash", "-c", quoted]).decode() == name + "'!\\"
 
 

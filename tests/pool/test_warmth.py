@@ -28,7 +28,8 @@ def test_caches_and_mtimes_stay_and_nothing_else_does(project, pool, home):
     saved = {each.name for each in (home / ".sweepkit/runs").rglob("*")}
     assert saved >= {".env", "dist", "server", "late.txt", "package.json"}
     pool.run("release", "b", "--force")
-    assert pool.slot(path)["warmth"] == "cold" and not (path / "build").exists()
+    assert pool.slot(path)["warmth"] == "cold"
+    assert not (path / "build").exists()
 
 
 def test_the_order_in_which_slots_are_chosen(project, pool):
@@ -59,7 +60,9 @@ def test_a_split_index_and_a_sparse_checkout_are_not_passed_on(project, pool):
     git(path, "sparse-checkout", "set", "other")
     git(path, "update-index", "--split-index")
     pool.run("release", "a")
-    assert pool.new("b") == path and (path / "deep/file").exists() and not git(path, "status", "--porcelain")
+    assert pool.new("b") == path
+    assert (path / "deep/file").exists()
+    assert not git(path, "status", "--porcelain")
 
 
 def random_tree(rng, root):

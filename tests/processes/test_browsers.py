@@ -18,8 +18,8 @@ from support.leaks import PYTHON, SERVER
 from support.project import write
 from support.tools import unavailable
 from sweepkit.host.processes.table import read_table
-from sweepkit.processes import browsers
-from sweepkit.processes.scan import scan_browsers
+from sweepkit.kinds.processes import browsers
+from sweepkit.kinds.processes.scan import scan_browsers
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("short_tmpdir")]
 DRIVER = Path(playwright.__file__).parent / "driver"
@@ -57,13 +57,15 @@ def test_do_it_ends_the_orphan_and_deletes_nothing_while_its_twin_answers(machin
     leaked.stdin.close()
     leaked.wait()
     report = machine.sweepkit("chromes", "kill-orphans")
-    assert re.search(rf"CONFIRMED ORPHAN .* pid {leaked.greeting} ", report.out) and responds(leaked.port)
+    assert re.search(rf"CONFIRMED ORPHAN .* pid {leaked.greeting} ", report.out)
+    assert responds(leaked.port)
     assert re.search(rf"kill order: [\d ]+ {leaked.greeting}\n", report.out)
     machine.sweepkit("chromes", "delete")
     assert responds(leaked.port)
     ran = machine.sweepkit("chromes", "kill-orphans", "--do-it")
     assert re.search(r"mode=kill-orphans confirmed=1 killed=\d+ grace_killed=\d+ unrecognized=0 deleted=n/a", ran.out)
-    assert not machine.runs(leaked.greeting) and responds(twin.port)
+    assert not machine.runs(leaked.greeting)
+    assert responds(twin.port)
     assert (short_tmpdir / "playwright_chromiumdev_profile-a").exists()
     assert f'"root": {leaked.greeting}' in (home / ".sweepkit/cleanup.log").read_text()
 
@@ -77,7 +79,8 @@ def test_pipe_mode_under_playwright_hung_it_needs_sigkill(leaks, processes, prob
     launcher.kill()
     launcher.wait()
     assert judged(leaks, tree) == ("safe", "no-driver")
-    assert leaks.scan("chromes", "kill-orphans").apply().summary["grace_killed"] >= 1 and not leaks.running(tree)
+    assert leaks.scan("chromes", "kill-orphans").apply().summary["grace_killed"] >= 1
+    assert not leaks.running(tree)
 
 
 def test_the_pipe_flag_proves_nothing_while_someone_holds_the_pipe(leaks, short_tmpdir):
@@ -89,7 +92,8 @@ def test_the_pipe_flag_proves_nothing_while_someone_holds_the_pipe(leaks, short_
     tree = leaks.track(int(subprocess.check_output(["bash", "-c", script, chromium()], pass_fds=[theirs.fileno()])))
     with ours, theirs:
         ours.sendall(b'{"id": 1, "method": "Browser.getVersion"}\0')
-        assert ours.recv(1) and judged(leaks, tree) == ("blocked", "driver-connected")
+        assert ours.recv(1)
+        assert judged(leaks, tree) == ("blocked", "driver-connected")
 
 
 def test_playwrights_daemon(leaks, processes, probe, home, monkeypatch):

@@ -7,8 +7,8 @@ import pytest
 from support.leaks import LISTENING, PYTHON, SERVER
 from support.project import write
 from sweepkit.host.processes.table import read_table
-from sweepkit.processes import browsers
-from sweepkit.processes.scan import scan_browsers
+from sweepkit.kinds.processes import browsers
+from sweepkit.kinds.processes.scan import scan_browsers
 
 
 def starting(*browsers):
@@ -44,7 +44,8 @@ def test_a_server_with_a_browser_window_is_an_ask(leaks):
 def test_a_tree_whose_pipes_cannot_be_read_is_blocked(leaks, machine, home):
     write(home, {"shy_mcp.py": "import ctypes; ctypes.CDLL(None).prctl(4, 0)" + SERVER})  # no longer dumpable
     pid = machine.orphan(PYTHON, "shy_mcp.py")
-    assert "it cannot be checked" in machine.sweepkit("reap", "kill").out and machine.runs(pid)
+    assert "it cannot be checked" in machine.sweepkit("reap", "kill").out
+    assert machine.runs(pid)
 
 
 def test_a_young_browser_on_a_port_is_safe_only_if_its_launcher_held_its_stdin(leaks, headless, probe, monkeypatch):

@@ -8,8 +8,8 @@ import pytest
 from sweepkit.host import programs
 from sweepkit.host.processes.services import parse_unit
 from sweepkit.host.processes.table import read_table
-from sweepkit.processes.leaks import Options
-from sweepkit.processes.scan import scan_leaks
+from sweepkit.kinds.processes.leaks import Options
+from sweepkit.kinds.processes.scan import scan_leaks
 
 DEAD_SOCKETS = "f0 au tunix d0xa0 n->(none) f1 au tunix d0xa1 n->(none)"
 FILES = {

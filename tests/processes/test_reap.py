@@ -26,13 +26,18 @@ def test_an_orphaned_server_is_ended_while_its_live_twin_answers(leaks, probe, h
     need("node")
     twin, leaked = leaks.hosted(PYTHON, "mcp_server.py", host=host), leaks.orphan(PYTHON, "mcp_server.py", host=host)
     plan = leaks.scan()
-    assert plan.judged(leaked) == LEAK and plan.judged(twin.tree) == ("blocked", "mcp-server", "launcher-alive")
-    assert "(cannot be undone)" in sweepkit("apply", "--plan", plan.path).out and leaks.running(leaked)
+    assert plan.judged(leaked) == LEAK
+    assert plan.judged(twin.tree) == ("blocked", "mcp-server", "launcher-alive")
+    assert "(cannot be undone)" in sweepkit("apply", "--plan", plan.path).out
+    assert leaks.running(leaked)
     ran = plan.apply()
-    assert ran.summary["killed"] == 1 and "To undo" not in ran.out
-    assert not leaks.running(leaked) and answers(twin)
+    assert ran.summary["killed"] == 1
+    assert "To undo" not in ran.out
+    assert not leaks.running(leaked)
+    assert answers(twin)
     assert json.loads((home / ".sweepkit/cleanup.log").read_text())["pids"] == leaked
-    assert plan.apply().summary["already"] == 1 and undo().summary["lost"] == 1
+    assert plan.apply().summary["already"] == 1
+    assert undo().summary["lost"] == 1
 
 
 def test_the_whole_npm_exec_tree_goes_top_first(leaks, probe, home):
@@ -41,7 +46,9 @@ def test_the_whole_npm_exec_tree_goes_top_first(leaks, probe, home):
     (home / "node_modules/.bin/mcp-server-x").chmod(0o755)
     tree = leaks.orphan("npm", "exec", "--offline", "--no-update-notifier", "mcp-server-x")
     plan = leaks.scan()
-    assert plan.judged(tree) == LEAK and plan.of(tree)["pids"] == tree and len(tree) > 1
+    assert plan.judged(tree) == LEAK
+    assert plan.of(tree)["pids"] == tree
+    assert len(tree) > 1
     assert plan.apply().summary["killed"] == len(tree)
 
 
@@ -166,14 +173,16 @@ threading.Thread(target=serve, daemon=True).start()
     tree = leaks.posing("node socket-mcp.js", code + SERVER)
     with socket.socket(socket.AF_UNIX) as client:
         client.connect(os.path.relpath(home / name) if name else (home / "address").read_bytes())
-        assert client.recv(1) and leaks.scan().judged(tree) == ("blocked", "mcp-server", "client-connected")
+        assert client.recv(1)
+        assert leaks.scan().judged(tree) == ("blocked", "mcp-server", "client-connected")
 
 
 def test_a_pipe_that_is_held_outside_the_container_is_not_dead(machine, processes, home):
     detach = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
     outside = processes.start(*machine.prefix, PYTHON, "-c", detach, PYTHON, "mcp_server.py", cwd=home)
     outside.wait()
-    assert machine.sweepkit("reap", "kill").summary["killed"] == 0 and answers(outside)
+    assert machine.sweepkit("reap", "kill").summary["killed"] == 0
+    assert answers(outside)
 
 
 def test_a_dev_server_is_an_ask_once_its_folder_is_gone_and_blocked_with_a_client(leaks, probe, home):
@@ -182,7 +191,8 @@ def test_a_dev_server_is_an_ask_once_its_folder_is_gone_and_blocked_with_a_clien
     assert leaks.scan().judged(tree) == NO_RULE
     shutil.rmtree(home / "site")
     plan = leaks.scan()
-    assert plan.judged(tree) == ("ask", "dev-server", "orphaned") and plan.apply().summary["selected"] == 0
+    assert plan.judged(tree) == ("ask", "dev-server", "orphaned")
+    assert plan.apply().summary["selected"] == 0
     with socket.create_connection(("127.0.0.1", port)):
         assert "a client is connected" in plan.apply("--also", plan.of(tree)["id"], expect=1).out
 
@@ -217,13 +227,15 @@ def test_kill_counts_exits_and_only_force_sends_sigkill(machine, probe):
     plain, stubborn = machine.orphan(PYTHON, "mcp_server.py"), machine.orphan(PYTHON, "stubborn_mcp.py")
     twin = machine.hosted(PYTHON, "mcp_server.py")
     report = machine.sweepkit("reap", "kill", "--dry-run")
-    assert (
-        report.summary["killed"] == 0 and f"pids {plain}, {stubborn}" in report.out and "kernel.pty.max" in report.out
-    )
+    assert report.summary["killed"] == 0
+    assert f"pids {plain}, {stubborn}" in report.out
+    assert "kernel.pty.max" in report.out
     ran = machine.sweepkit("reap", "kill", expect=1)
-    assert (ran.summary["killed"], ran.summary["remaining"]) == (1, 1) and "--force" in ran.out
+    assert (ran.summary["killed"], ran.summary["remaining"]) == (1, 1)
+    assert "--force" in ran.out
     assert machine.sweepkit("reap", "kill", "--force").summary["killed"] == 1
-    assert not machine.runs(stubborn) and answers(twin)
+    assert not machine.runs(stubborn)
+    assert answers(twin)
 
 
 @pytest.mark.parametrize("machine", [0], indirect=True)
@@ -252,7 +264,8 @@ def test_a_tree_that_has_grown_or_a_plan_with_other_pids_is_not_acted_on(leaks, 
     os.kill(tree[0], signal.SIGUSR1)
     wait_until((home / "grown").exists)
     grown = leaks.track(tree[0])
-    assert "did not show" in plan.apply(expect=1).out and leaks.running(grown + bystander) == grown + bystander
+    assert "did not show" in plan.apply(expect=1).out
+    assert leaks.running(grown + bystander) == grown + bystander
 
 
 def test_another_users_process_is_not_listed(leaks, home):
@@ -276,10 +289,12 @@ def test_blind_means_blocked(leaks, probe):
     need_to_run(*sandbox, "true")
     tree = leaks.orphan(PYTHON, "mcp_server.py")
     scan = sweepkit("reap", prefix=sandbox)
-    assert scan.summary["blind"] == 1 and "a sandbox (bwrap)" in scan.out
+    assert scan.summary["blind"] == 1
+    assert "a sandbox (bwrap)" in scan.out
     for verb in (["reap", "kill"], ["chromes", "delete"], ["chromes", "kill-orphans", "--do-it"]):
         assert sweepkit(*verb, prefix=sandbox, expect=1).refused("a sandbox (bwrap)")
-    assert leaks.scan().apply(prefix=sandbox, expect=1).summary["skipped"] == 1 and leaks.running(tree)
+    assert leaks.scan().apply(prefix=sandbox, expect=1).summary["skipped"] == 1
+    assert leaks.running(tree)
 
 
 def test_without_lsof_nothing_is_judged(monkeypatch, home):
@@ -296,7 +311,8 @@ def test_odd_arguments_are_escaped_and_secrets_are_hidden(leaks, probe):
     secrets += ["--header", "X-Custom: Basic hunter8"]
     tree = leaks.orphan(PYTHON, "mcp_server.py", "a\nSUMMARY forged\udcff", *secrets)
     plan = leaks.scan()
-    assert plan.judged(tree) == LEAK and "\nSUMMARY forged" not in plan.report.out
+    assert plan.judged(tree) == LEAK
+    assert "\nSUMMARY forged" not in plan.report.out
     assert "hunter" not in json.dumps(plan.of(tree))
 
 

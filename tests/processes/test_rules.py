@@ -7,10 +7,11 @@ import pytest
 from support.commands import sweepkit
 from support.leaks import LISTENING, SERVER
 from support.project import write
-from sweepkit.cli import reap
-from sweepkit.core.plan import Fields, Item, Plan
+from sweepkit.core.item import Item
+from sweepkit.core.plan import Fields, Plan
 from sweepkit.host.processes.model import Process
-from sweepkit.processes.command import command_of
+from sweepkit.kinds.processes.command import command_of
+from sweepkit.reports import reap
 
 RULE = {"category": "indexer", "program": "python*", "script": "*indexer.py"}
 
@@ -27,7 +28,8 @@ def test_a_rule_of_the_users_gets_the_same_guards(leaks, home):
     save_rules(home)
     assert plan.apply(expect=None).summary["killed"] == 0
     save_rules(home, RULE)
-    assert plan.apply().summary["killed"] == 1 and leaks.running(serving)
+    assert plan.apply().summary["killed"] == 1
+    assert leaks.running(serving)
 
 
 @pytest.mark.parametrize(

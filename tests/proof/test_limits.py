@@ -50,4 +50,5 @@ def test_a_huge_note_or_ledger_is_reported_without_being_read(project):
     (project.root / ".loose-ends").mkdir()
     sparse(project.root / ".loose-ends/ledger.json", 5 * 10**9)
     said = sweepkit("scan", "--repo", project.root, prefix=CAPPED).out
-    assert "limit of 1,000,000 bytes" in said and "limit of 50,000,000 bytes" in said
+    assert "limit of 1,000,000 bytes" in said
+    assert "limit of 50,000,000 bytes" in said

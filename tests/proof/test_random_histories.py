@@ -54,9 +54,8 @@ def check_verdicts(project, items):
     for item in (item for item in items if item["verdict"] == "safe"):
         assert changes(project, "diff", f"origin/main...{item['commit']}") <= landed, item
         if item["kind"] == "worktree":
-            assert not git(item["path"], "status", "--porcelain") and "S " not in git(item["path"], "ls-files", "-v"), (
-                item
-            )
+            assert not git(item["path"], "status", "--porcelain"), item
+            assert "S " not in git(item["path"], "ls-files", "-v"), item
 
 
 @pytest.mark.exhaustive

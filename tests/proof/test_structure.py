@@ -7,15 +7,15 @@ import shutil
 import sys
 
 import pytest
+from sweepkit.cli.kinds import REVERSERS
 
 from support.commands import sweepkit, undo
 from support.tools import ROOT
-from sweepkit.cli.kinds import REVERSERS
 from sweepkit.core import runs
-from sweepkit.notes.ledger import read_ledger
+from sweepkit.kinds.notes.ledger import read_ledger
+from sweepkit.kinds.processes.rules import load_rules
 from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import to_json
-from sweepkit.processes.rules import load_rules
 
 PACKAGE = ROOT / "scripts/sweepkit"
 LAYERS = (
@@ -41,7 +41,8 @@ def imports():
 
 def test_imports_run_down_the_layers_and_never_between_capabilities():
     inner = {(own, other[1]) for own, other in imports() if other[0] == "sweepkit" and other[1:] and other[1] != own}
-    assert inner and not [pair for pair in inner if DEPTH[pair[0]] >= DEPTH[pair[1]]]
+    assert inner
+    assert not [pair for pair in inner if DEPTH[pair[0]] >= DEPTH[pair[1]]]
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="it does not list its own modules")
@@ -52,7 +53,8 @@ def test_only_the_standard_library_is_imported():
 def test_each_promise_cites_a_test_that_exists():
     cited = set(re.findall(r"`(test_\w+)`", (ROOT / "docs/safety.md").read_text()))
     sources = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
-    assert cited and cited <= set(re.findall(r"def (test_\w+)", sources))
+    assert cited
+    assert cited <= set(re.findall(r"def (test_\w+)", sources))
 
 
 @pytest.fixture
@@ -72,7 +74,8 @@ def test_a_stored_plan_opens(stored):
 
 def test_a_stored_run_opens_and_its_trash_comes_back(stored, home):
     entries = runs.load(None).entries
-    assert len(entries) > 10 and {step.type for entry in entries for step in entry.steps} <= set(REVERSERS)
+    assert len(entries) > 10
+    assert {step.type for entry in entries for step in entry.steps} <= set(REVERSERS)
     undo("--only", next(entry.item_id for entry in entries if entry.kind == "stray-dir"))
     assert (home / ".codex/worktrees/7f3a/prototype/TODO.md").read_text() == "# To do\n"
 

@@ -46,7 +46,8 @@ def test_by_keyboard_alone_and_only_what_is_decided_is_done(project, plan, serve
     while page.evaluate("document.activeElement.id") != "finish":
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert server.wait(20) == 0 and decided(verdicts) == [("worktree", "approve")]
+    assert server.wait(20) == 0
+    assert decided(verdicts) == [("worktree", "approve")]
     assert machine.sweepkit("apply", "--verdicts", verdicts.path, "--apply").summary["selected"] == 1
     assert project.branches() == ["dirty", "leftover", "main"]
 

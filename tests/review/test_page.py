@@ -70,7 +70,8 @@ def test_a_whole_sitting_by_keyboard_in_batches(project, notes, serve, verdicts,
     page.reload()
     expect(page.locator("#tally")).to_have_text("2 sent · 2 ready to send · 0 to judge")
     page.click("#finish")
-    assert server.wait(20) == 0 and "2 rows, 5 files so far" in server.stdout.read()
+    assert server.wait(20) == 0
+    assert "2 rows, 5 files so far" in server.stdout.read()
     assert list(verdicts.read().values())[2:] == ["park x", "delete"]
     assert sweepkit("apply", "--verdicts", verdicts.path, "--apply", "--commit").summary["done"] == 5
     undo()
@@ -139,7 +140,8 @@ def test_note_text_stays_text(project, serve, page):
     for link in page.get_by_text("click", exact=True).all():
         link.click()
     expect(page.locator("#sheet h1")).to_contain_text("<script>window.ran = 1</script>")
-    assert page.evaluate("window.ran") is None and page.locator("img, iframe, a").count() == 0
+    assert page.evaluate("window.ran") is None
+    assert page.locator("img, iframe, a").count() == 0
     assert set(requests) <= {server.url, server.url + "verdicts"}
 
 

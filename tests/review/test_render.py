@@ -15,7 +15,8 @@ class Checker(HTMLParser):
         self.open = []
 
     def handle_starttag(self, tag, attributes):
-        assert tag in TAGS.split() and set(dict(attributes)) <= set(ATTRIBUTES.split())
+        assert tag in TAGS.split()
+        assert set(dict(attributes)) <= set(ATTRIBUTES.split())
         assert dict(attributes).get("href", "https://").startswith(("https://", "http://", "mailto:"))
         self.open += [] if tag in ("br", "hr") else [tag]
 
@@ -42,4 +43,5 @@ def test_no_word_is_lost_and_the_boxes_are_the_readers():
 
 
 def test_nesting_past_the_limit_is_shown_as_it_is():
-    assert "deep" in render("> " * 5000 + "deep") and "deep" in render("- " * 5000 + "deep")
+    assert "deep" in render("> " * 5000 + "deep")
+    assert "deep" in render("- " * 5000 + "deep")

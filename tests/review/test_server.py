@@ -6,12 +6,14 @@ from support.commands import request
 
 def test_only_its_own_page_is_answered(notes, serve, verdicts):
     server, batch = serve(notes), {notes.row("a-plan.md")["id"]: {"decision": "delete"}}
-    assert urlsplit(server.url).hostname == "127.0.0.1" and urlsplit(server.url).path != urlsplit(serve(notes).url).path
+    assert urlsplit(server.url).hostname == "127.0.0.1"
+    assert urlsplit(server.url).path != urlsplit(serve(notes).url).path
     for wrong in ({"token": "guess"}, {"token": ""}, {"Host": "example.com"}, {"Origin": "http://example.com"}):
         assert request(server.url, **wrong) == request(server.url, "verdicts", batch, **wrong) == 403
     assert request(server.url, "verdicts", batch, Origin="") == 403
     assert request(server.url, "verdicts", batch, Content_Length="4000001") == 413
-    assert request(server.url) == 200 and not verdicts.path.exists()
+    assert request(server.url) == 200
+    assert not verdicts.path.exists()
 
 
 def test_a_batch_may_hold_only_what_the_page_offered(notes, serve, verdicts):
@@ -31,7 +33,9 @@ def test_ctrl_c_keeps_what_was_sent_and_the_next_sitting_goes_on(notes, serve, v
     first, a, b = serve(notes), notes.row("a-plan.md")["id"], notes.row("b-plan.md")["id"]
     assert request(first.url, "verdicts", {a: {"decision": "park"}}) == 200
     first.send_signal(signal.SIGINT)
-    assert first.wait(20) == 130 and verdicts.read() == {"a-plan.md": "park"}
+    assert first.wait(20) == 130
+    assert verdicts.read() == {"a-plan.md": "park"}
     second = serve(notes)
     assert request(second.url, "finish", {a: {"decision": "delete"}, b: {"decision": "keep"}}) == 200
-    assert second.wait(20) == 0 and verdicts.read() == {"a-plan.md": "park", "b-plan.md": "keep"}
+    assert second.wait(20) == 0
+    assert verdicts.read() == {"a-plan.md": "park", "b-plan.md": "keep"}

@@ -32,7 +32,8 @@ def test_keys(notes, review, verdicts, keys, expected):
     with review(notes) as terminal:
         terminal.shows("0 of 4 decided")
         terminal.press(keys + "w")
-        assert terminal.exit_code() == 0 and terminal.shows(f"SUMMARY mode=review rows=4 decided={len(expected)}")
+        assert terminal.exit_code() == 0
+        assert terminal.shows(f"SUMMARY mode=review rows=4 decided={len(expected)}")
     assert verdicts.read() == expected
 
 
@@ -41,7 +42,8 @@ def test_leaving_writes_nothing_and_gives_the_terminal_back(notes, review, verdi
     with review(notes) as terminal:
         terminal.shows("decided")
         terminal.press("dd" + key)
-        assert terminal.exit_code() == code and termios.tcgetattr(terminal.device) == terminal.modes
+        assert terminal.exit_code() == code
+        assert termios.tcgetattr(terminal.device) == terminal.modes
     assert not verdicts.path.exists()
 
 
@@ -50,9 +52,11 @@ def test_the_pane_says_why_and_the_pager_shows_the_note(notes, review, monkeypat
     with review(notes) as terminal:
         terminal.shows("decided")
         terminal.press("j")
-        assert terminal.shows("Suggested: Fold in (TODO.md)") and terminal.shows("it was never committed")
+        assert terminal.shows("Suggested: Fold in (TODO.md)")
+        assert terminal.shows("it was never committed")
         terminal.press("vd")
-        assert terminal.shows("1 of 4 decided") and note("alpha") in (home / "paged").read_text()
+        assert terminal.shows("1 of 4 decided")
+        assert note("alpha") in (home / "paged").read_text()
 
 
 def test_it_fits_any_size_with_wide_and_control_characters(project, review):

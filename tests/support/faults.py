@@ -36,7 +36,8 @@ def moments(run, fewest=10):
     for moment in range(1, 200, 1 if SOAK else 3):
         ran = run(moment)
         if "fault\n" not in ran.err:
-            assert ran.code == 0 and moment > fewest
+            assert ran.code == 0
+            assert moment > fewest
             return
         yield ran
     raise AssertionError("the changes never end")

@@ -9,15 +9,15 @@ from sweepkit.host import bazel
 from sweepkit.host.processes import lsof, pslsof
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.table import ProcessTable, backend
-from sweepkit.notes import fold, park, reader, work_signal
-from sweepkit.notes.mentions import Resolver
-from sweepkit.processes import chromium
-from sweepkit.processes.census import Census
-from sweepkit.processes.leaks import Leaks, Options
-from sweepkit.processes.rules import BUILT_IN
+from sweepkit.kinds.notes import fold, park, reader, work_signal
+from sweepkit.kinds.notes.mentions import Resolver
+from sweepkit.kinds.processes import chromium
+from sweepkit.kinds.processes.census import Census
+from sweepkit.kinds.processes.leaks import Leaks, Options
+from sweepkit.kinds.processes.rules import BUILT_IN
+from sweepkit.kinds.worktrees.dashboards import read_dashboards
 from sweepkit.review.render import render
 from sweepkit.text import redact_command
-from sweepkit.worktrees.dashboards import read_dashboards
 
 
 def note(text):

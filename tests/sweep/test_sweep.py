@@ -41,12 +41,16 @@ def test_one_plan_one_apply_and_one_undo_across_repositories(project, sweep, mac
         *(("branch", "safe"), ("cache", "safe"), ("note", "ask"), ("pool-slot", "safe")),
         *(("process", "blocked"), ("process", "safe"), ("worktree", "safe")),
     ]
-    assert len(plan.report.out.splitlines()) <= 24 and plan.report.out.count("SUMMARY") == 1
+    assert len(plan.report.out.splitlines()) <= 24
+    assert plan.report.out.count("SUMMARY") == 1
     note = next(item["id"] for item in plan.items if item["kind"] == "note")
     assert plan.apply("--decide", f"{note}=fold", "--commit", prefix=machine.prefix).summary["done"] == 7
-    assert not machine.runs(leaked) and answers(twin) and "trash holds" in sweep().report.out
+    assert not machine.runs(leaked)
+    assert answers(twin)
+    assert "trash holds" in sweep().report.out
     undone = machine.sweepkit("undo", "--apply")
-    assert (undone.summary["done"], undone.summary["lost"]) == (4, 3) and (project.state(), other.state()) == before
+    assert (undone.summary["done"], undone.summary["lost"]) == (4, 3)
+    assert (project.state(), other.state()) == before
 
 
 def test_discovery_counts_each_once_and_a_failure_is_a_row(project, sweep, home):
@@ -75,11 +79,13 @@ def test_a_worktree_that_only_an_orphan_uses_goes_after_it(project, sweep, machi
         machine.orphan(PYTHON, home / "mcp_server.py", cwd=str(tree))
     machine.hosted(PYTHON, home / "mcp_server.py", cwd=str(busy))
     plan = sweep("--repo", project.root)
-    assert plan.verdict("busy") == ("blocked", "in-use") and "once the leaked mcp-server" in plan.text("freed")
+    assert plan.verdict("busy") == ("blocked", "in-use")
+    assert "once the leaked mcp-server" in plan.text("freed")
     assert machine.sweepkit("apply", "--plan", plan.path).summary["would"] == 3
     assert "in use by" in plan.apply("--only", plan.find("freed")["id"], prefix=machine.prefix, expect=1).out
     plan.apply(prefix=machine.prefix)
-    assert not freed.exists() and busy.exists()
+    assert not freed.exists()
+    assert busy.exists()
 
 
 def test_a_worktree_waits_for_the_decision_on_its_note(project, sweep, machine):
@@ -94,7 +100,8 @@ def test_a_worktree_waits_for_the_decision_on_its_note(project, sweep, machine):
         "which was not settled" in plan.apply("--decide", f"{note}=fold:../x.md", prefix=machine.prefix, expect=1).out
     )
     plan.apply("--decide", f"{note}=fold", prefix=machine.prefix)
-    assert not tree.exists() and "- [ ] second" in (project.root / "TODO.md").read_text()
+    assert not tree.exists()
+    assert "- [ ] second" in (project.root / "TODO.md").read_text()
     machine.sweepkit("undo", "--apply")
     assert project.state() == before
 
@@ -107,7 +114,8 @@ def test_a_note_that_stays_holds_its_worktree_in_later_sweeps_too(project, sweep
     decision = f"{plan.find('done')['waits_for'][0]}={verdict}"
     assert "add --also" in plan.apply("--decide", decision, prefix=machine.prefix).out
     plan = sweep("--repo", project.root)
-    assert "kept or parked" in plan.text("done") and "add --also" in plan.apply(prefix=machine.prefix).out
+    assert "kept or parked" in plan.text("done")
+    assert "add --also" in plan.apply(prefix=machine.prefix).out
     assert (tree / "notes/plan.md").exists()
     plan.apply(also=["done"], prefix=machine.prefix)
     assert not tree.exists()
@@ -118,7 +126,8 @@ def test_notes_are_settled_in_the_main_checkout_though_only_worktrees_are_found(
     write(tree, {"notes/plan.md": OPEN})
     plan = sweep("--under", home / "trees")
     plan.apply("--decide", f"{plan.find('done')['waits_for'][0]}=fold", prefix=machine.prefix)
-    assert not tree.exists() and "- [ ] second" in (project.root / "TODO.md").read_text()
+    assert not tree.exists()
+    assert "- [ ] second" in (project.root / "TODO.md").read_text()
 
 
 @pytest.mark.parametrize("bare", ["app.git", "app/.bare"])
@@ -133,11 +142,13 @@ def test_a_bare_repository_settles_notes_on_its_default_branch_or_holds_them(pro
     git(bare, "worktree", "add", "-q", top / "done", "done")
     write(top / "done", {"notes/plan.md": OPEN})
     plan = sweep("--under", home / "bare", "--offline")
-    assert "could not be searched" in plan.text("done") and "add --also" in plan.apply(prefix=machine.prefix).out
+    assert "could not be searched" in plan.text("done")
+    assert "add --also" in plan.apply(prefix=machine.prefix).out
     git(bare, "worktree", "add", "-q", top / "main", "main")
     plan = sweep("--repo", top, "--offline")
     plan.apply("--decide", f"{plan.find('done')['waits_for'][0]}=fold", prefix=machine.prefix)
-    assert not (top / "done").exists() and (top / "main/TODO.md").exists()
+    assert not (top / "done").exists()
+    assert (top / "main/TODO.md").exists()
 
 
 def test_a_note_comes_back_only_after_its_worktree(project, sweep, machine, home):
@@ -148,7 +159,8 @@ def test_a_note_comes_back_only_after_its_worktree(project, sweep, machine, home
     plan.apply("--decide", f"{note}=delete", prefix=machine.prefix)
     assert "must come back first" in sweepkit("undo", "--only", note, "--apply", expect=1).out
     project.git("branch", "done", "main")
-    assert sweepkit("undo", "--apply", expect=1).summary["failed"] == 2 and not tree.exists()
+    assert sweepkit("undo", "--apply", expect=1).summary["failed"] == 2
+    assert not tree.exists()
     project.git("branch", "-D", "done")
     assert sweepkit("undo").summary["would"] == 2 == sweepkit("undo", "--apply").summary["done"]
     assert project.state() == before
@@ -169,7 +181,8 @@ def test_the_worktree_of_a_renamed_repository_is_not_abandoned(sweep, home):
     moved.worktree("x", home / ".codex/worktrees/1/old")
     moved.root.rename(home / "code/new")
     plan = sweep("--under", home / "code")
-    assert kinds(plan) == [("worktree", "blocked")] and "git worktree repair" in plan.text("x")
+    assert kinds(plan) == [("worktree", "blocked")]
+    assert "git worktree repair" in plan.text("x")
 
 
 def test_a_notice_names_each_repository_that_it_holds_for(sweep, home):
@@ -185,7 +198,8 @@ def test_a_worktree_whose_repository_was_deleted_is_an_ask(project, sweep, machi
     git(home, "init", "-q", ".codex/worktrees/3/clone")
     shutil.rmtree(doomed.root)
     plan = sweep()
-    assert kinds(plan) == [("stray-dir", "ask")] and plan.apply(prefix=machine.prefix).summary["selected"] == 0
+    assert kinds(plan) == [("stray-dir", "ask")]
+    assert plan.apply(prefix=machine.prefix).summary["selected"] == 0
     plan.apply(also=["doomed"], prefix=machine.prefix)
     assert not lost.exists()
     machine.sweepkit("undo", "--apply")
@@ -199,4 +213,5 @@ def test_a_scan_that_fails_or_dies_does_not_stop_the_others():
     results = dict(
         forks.as_completed({"dies": lambda: os._exit(3), "fails": lambda: 1 / 0, "works": lambda: "x" * 10**6})
     )
-    assert len(results.pop("works")) == 10**6 and all(isinstance(each, SweepkitError) for each in results.values())
+    assert len(results.pop("works")) == 10**6
+    assert all(isinstance(each, SweepkitError) for each in results.values())

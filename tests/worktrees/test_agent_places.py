@@ -5,7 +5,7 @@ import pytest
 from support.project import Project, git, write
 from sweepkit.host import port_registry
 from sweepkit.host.agents.sessions import find_session
-from sweepkit.worktrees import abandoned
+from sweepkit.kinds.worktrees import abandoned
 
 PLACES = [
     ("CODEX_HOME", "moved/worktrees/a1b2/app"),

@@ -9,10 +9,10 @@ from support.project import write
 from support.tools import just_before
 from sweepkit.host import paths
 from sweepkit.host.repo import Repo
-from sweepkit.worktrees.evidence import Evidence
-from sweepkit.worktrees.options import Options
-from sweepkit.worktrees.survey import Survey
-from sweepkit.worktrees.usage import UsageProbe
+from sweepkit.kinds.worktrees.evidence import Evidence
+from sweepkit.kinds.worktrees.options import Options
+from sweepkit.kinds.worktrees.survey import Survey
+from sweepkit.kinds.worktrees.usage import UsageProbe
 
 
 @pytest.fixture

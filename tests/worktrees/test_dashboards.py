@@ -54,7 +54,8 @@ def test_a_verified_viewer_is_stopped_before_its_files_move(project, tree, viewe
     assert plan.verdict("fix")[0] == "safe"
     assert f"Dashboard cleanup: stop its viewer, pid {process.pid}, .context/work-dashboard.html" in plan.report.out
     plan.apply()
-    assert process.wait(5) == 0 and not tree.exists()
+    assert process.wait(5) == 0
+    assert not tree.exists()
     assert "cannot be restored: the dashboard viewer" in undo().out
     assert (tree / ".context/work-dashboard.html").read_text() == "final"
 
@@ -64,7 +65,8 @@ def test_a_viewer_that_ignores_sigterm_is_not_killed(project, tree, viewer):
     write_receipt(tree, process.pid)
     before = project.state()
     assert "did not exit" in project.scan().apply(expect=1).out
-    assert process.poll() is None and project.state() == before
+    assert process.poll() is None
+    assert project.state() == before
 
 
 @pytest.mark.parametrize("fault", ["script", "verb", "plan-argument", "plan-missing", "output-outside", "gauntlet"])
@@ -77,7 +79,8 @@ def test_a_live_process_that_is_not_verified_blocks(project, tree, viewer, home,
     if fault == "plan-missing":
         write(tree, {".context/work.md": None})
     plan = project.scan()
-    assert plan.verdict("fix")[0] == "blocked" and plan.find("fix")["viewers"] == []
+    assert plan.verdict("fix")[0] == "blocked"
+    assert plan.find("fix")["viewers"] == []
 
 
 def test_a_shared_server_blocks_from_outside_only_while_it_lives(project, tree, processes, home):
@@ -86,7 +89,8 @@ def test_a_shared_server_blocks_from_outside_only_while_it_lives(project, tree, 
     assert project.scan().verdict("fix") == ("blocked", "unverified-viewer")
     write_receipt(tree, dead_pid(), app="gauntlet", output=None)
     project.scan().apply()
-    assert not tree.exists() and server.poll() is None
+    assert not tree.exists()
+    assert server.poll() is None
 
 
 def test_a_damaged_receipt_blocks(project, tree):
@@ -131,7 +135,8 @@ def test_a_held_port_blocks_only_while_something_listens(project, tree, processe
     server.kill()
     server.wait()
     project.scan().apply()
-    assert not tree.exists() and (home / ".claude/port-registry.md").read_text() == text
+    assert not tree.exists()
+    assert (home / ".claude/port-registry.md").read_text() == text
 
 
 def test_an_unreadable_port_registry_blocks(project, tree, home, monkeypatch):

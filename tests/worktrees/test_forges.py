@@ -36,7 +36,8 @@ def test_a_merged_pull_request_proves_its_head_and_nothing_later(project, github
     assert project.scan("--offline").verdict("123") == ("blocked", "not-landed")
     assert github.queries == []
     plan = project.scan()
-    assert plan.verdict("123") == ("safe", "pr-merged") and landing[:10] in plan.text("123")
+    assert plan.verdict("123") == ("safe", "pr-merged")
+    assert landing[:10] in plan.text("123")
     project.branch("123")
     assert project.scan().verdict("123") == ("blocked", "not-landed")
     project.git("branch", "-f", "123", tip)
@@ -94,7 +95,8 @@ def test_a_partial_error_keeps_the_usable_part(project, github):
     github.add("fix", "OPEN", project.landed_branch("fix"))
     github.reply = lambda data: (200, json.dumps({"data": data, "errors": [{"message": "Something timed out"}]}))
     plan = project.scan()
-    assert plan.verdict("fix") == ("blocked", "open-pr") and "Something timed out" in plan.notices
+    assert plan.verdict("fix") == ("blocked", "open-pr")
+    assert "Something timed out" in plan.notices
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,8 @@ def test_without_the_forge_the_offline_proofs_stand(project, github, monkeypatch
         monkeypatch.setenv("PATH", str(home))
     plan = project.scan()
     assert plan.verdict("fix")[0] == "safe"
-    assert len(plan.data["notices"]) == 1 and words in plan.notices
+    assert len(plan.data["notices"]) == 1
+    assert words in plan.notices
 
 
 def test_gitlab(project, monkeypatch, home):

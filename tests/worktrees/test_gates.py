@@ -79,7 +79,8 @@ def test_an_edit_that_keeps_size_and_time_blocks_where_git_is_told_to_miss_it(pr
     time.sleep(1.1)  # git may compare whole seconds
     file.write_text(file.read_text().replace("line", "mine"))
     os.utime(file, (1000, 1000))
-    assert not git(tree, "status", "--porcelain") and project.scan().verdict("fix") == ("blocked", "uncommitted")
+    assert not git(tree, "status", "--porcelain")
+    assert project.scan().verdict("fix") == ("blocked", "uncommitted")
 
 
 @pytest.mark.parametrize("place", ["build/vendor/lib", "node_modules/patched", "src"])
@@ -177,7 +178,8 @@ def test_an_idle_shell_only_warns(project, tree, processes, probe):
     assert plan.verdict("fix") == SAFE
     assert f"(pid {shell.pid}), will lose its folder" in plan.report.out
     plan.apply()
-    assert not tree.exists() and shell.poll() is None
+    assert not tree.exists()
+    assert shell.poll() is None
 
 
 def test_a_shell_that_runs_a_command_is_not_idle(project, tree, processes, probe):

@@ -6,9 +6,9 @@ from support.project import LINES, Project, commit, edited, git
 from support.tools import shim
 from sweepkit.host.history import can_replay
 from sweepkit.host.repo import Repo
-from sweepkit.worktrees.landing import graph
-from sweepkit.worktrees.landing.proof import Target
-from sweepkit.worktrees.landing.prove import prove
+from sweepkit.kinds.worktrees.landing import graph
+from sweepkit.kinds.worktrees.landing.proof import Target
+from sweepkit.kinds.worktrees.landing.prove import prove
 
 replays = pytest.mark.skipif(not can_replay(), reason="replaying needs git 2.39")
 SQUASHED = ("safe", "squash-merged")

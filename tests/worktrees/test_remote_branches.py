@@ -19,7 +19,8 @@ def test_it_is_a_question_of_its_own(project):
     project.landed_branch("fix", push=True)
     plan = project.scan()
     assert plan.verdict("fix", KIND) == ("ask", "shared-remote")
-    assert "on a remote" in plan.report.out and "origin/fix" in plan.report.out
+    assert "on a remote" in plan.report.out
+    assert "origin/fix" in plan.report.out
     plan.apply()
     assert on_origin(project) == ["fix", "main"]
     assert plan.apply(*approve_remotes(plan)).summary["done"] == 1
@@ -72,7 +73,8 @@ def test_its_own_tip_must_have_landed(project):
     project.landed_branch("fix", push=True)
     push_more(project, "fix")
     plan = project.scan()
-    assert plan.verdict("fix")[0] == "safe" and plan.find("fix", KIND) is None
+    assert plan.verdict("fix")[0] == "safe"
+    assert plan.find("fix", KIND) is None
 
 
 @pytest.mark.parametrize("when", ["before-apply", "during-push"])

@@ -39,7 +39,8 @@ def test_removal_and_undo_after_garbage_collection(project, tree):
     plan = project.scan()
     assert plan.find("fix")["ignored"] == [".env", "notes", "src/debug.log"]
     plan.apply()
-    assert not tree.exists() and project.branches() == ["main"]
+    assert not tree.exists()
+    assert project.branches() == ["main"]
     assert project.git("config", "--get-regexp", r"^branch\.fix") == "branch.fix.more.description another branch's"
     assert len(project.git("worktree", "list").split("\n")) == 1
     project.collect_garbage()
@@ -55,7 +56,8 @@ def test_git_removes_it_and_is_never_forced(project, tree, monkeypatch, home):
     plan.apply()
     calls = (home / "calls").read_text()
     assert f"worktree remove -- {tree}\n" in calls
-    assert "--force" not in calls and "prune" not in calls
+    assert "--force" not in calls
+    assert "prune" not in calls
 
 
 def test_only_the_link_goes(project, tree, home):
@@ -68,7 +70,8 @@ def test_only_the_link_goes(project, tree, home):
     (tree / "pkg/node_modules/linked").symlink_to(home / "shared")
     shared = files_in(home / "shared")
     project.scan().apply()
-    assert not tree.exists() and files_in(home / "shared") == shared
+    assert not tree.exists()
+    assert files_in(home / "shared") == shared
     undo()
     assert os.readlink(tree / "node_modules") == str(home / "shared/node_modules")
 
@@ -134,7 +137,8 @@ def test_no_hook_runs_on_restore(project, tree, home):
     write(project.root, {".git/hooks/post-checkout": f"#!/bin/sh\ntouch {home}/ran\n"})
     (project.root / ".git/hooks/post-checkout").chmod(0o755)
     undo()
-    assert tree.exists() and not (home / "ran").exists()
+    assert tree.exists()
+    assert not (home / "ran").exists()
 
 
 def test_a_stale_agent_lock_needs_naming_and_comes_back(project, tree):
@@ -185,7 +189,8 @@ def test_undo_never_overwrites_a_newer_branch(project, tree):
     assert project.git("rev-parse", "fix") == newer
     project.git("branch", "-m", "fix", "fix-new")
     undo()
-    assert project.git("rev-parse", "fix") == old and (tree / ".env").exists()
+    assert project.git("rev-parse", "fix") == old
+    assert (tree / ".env").exists()
 
 
 def test_undo_never_overwrites_a_newer_folder(project, tree):
@@ -193,7 +198,8 @@ def test_undo_never_overwrites_a_newer_folder(project, tree):
     write(tree, {".env": "NEWER=1\n"})
     assert "exists again" in sweepkit("undo", expect=1).out
     undo(expect=1)
-    assert os.listdir(tree) == [".env"] and (tree / ".env").read_text() == "NEWER=1\n"
+    assert os.listdir(tree) == [".env"]
+    assert (tree / ".env").read_text() == "NEWER=1\n"
     shutil.rmtree(tree)
     undo()
     assert (tree / ".env").read_text() == "SECRET=1\n"
@@ -221,7 +227,8 @@ def test_the_disk_is_checked_afterwards(project, tree, monkeypatch):
     plan = project.scan()
     shim(monkeypatch, "git", f'"$REAL" "$@" || exit; case "$*" in *"worktree remove"*) mkdir {tree};; esac')
     ran = plan.apply(expect=1)
-    assert "its folder is there again" in ran.out and "Archive" not in ran.out
+    assert "its folder is there again" in ran.out
+    assert "Archive" not in ran.out
 
 
 def test_the_sessions_to_archive_are_named(project, tree, home):

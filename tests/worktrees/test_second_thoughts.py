@@ -20,13 +20,15 @@ def tree(project):
 def test_a_lock_taken_at_the_last_moment_holds(project, tree, monkeypatch, moment):
     plan = project.scan("--offline")
     just_before(monkeypatch, moment, f'"$REAL" -C {project.root} worktree lock {tree}')
-    assert "its lock changed at the last moment" in plan.apply(expect=1).out and (tree / ".env").exists()
+    assert "its lock changed at the last moment" in plan.apply(expect=1).out
+    assert (tree / ".env").exists()
 
 
 def test_a_folder_that_git_no_longer_lists_is_not_removed_as_a_worktree(project, tree):
     plan = project.scan("--offline")
     shutil.rmtree(project.root / ".git/worktrees")
-    assert "git does not list it" in plan.apply(expect=1).out and tree.exists()
+    assert "git does not list it" in plan.apply(expect=1).out
+    assert tree.exists()
 
 
 def test_a_plan_cannot_call_any_folder_abandoned(project, tree):

@@ -110,4 +110,5 @@ def test_one_put_on_the_keep_list_after_the_scan_stays(project):
     path = make_stray(project, project.root / ".claude/worktrees/gone")
     plan = project.scan()
     project.git("config", "sweepkit.keep", "gone")
-    assert "on the keep list" in plan.apply(also=["gone"], expect=1).out and path.exists()
+    assert "on the keep list" in plan.apply(also=["gone"], expect=1).out
+    assert path.exists()

@@ -140,7 +140,8 @@ def test_a_bare_repository_with_worktrees(project, home, offline):
     plan = bare.scan(*offline)
     assert [(item["branch"], item["verdict"]) for item in plan.items] == [("fix", "safe")]
     plan.apply()
-    assert not fix.exists() and main.exists()
+    assert not fix.exists()
+    assert main.exists()
     undo()
     assert git(fix, "status", "--porcelain", "--branch") == "## fix"
 

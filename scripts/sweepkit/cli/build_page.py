@@ -8,11 +8,11 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.report import summary_line
 from sweepkit.cli.reviews import print_ending
 from sweepkit.errors import SweepkitError, explain
 from sweepkit.host import disk, sandbox
+from sweepkit.reports.invocation import Invocation
+from sweepkit.reports.report import summary_line
 from sweepkit.review.cards import Deck
 from sweepkit.review.decks import open_deck
 from sweepkit.review.inbox import Inbox

@@ -9,9 +9,11 @@ import io
 import os
 import sys
 from functools import partial
+from typing import Callable
 
 from sweepkit import __version__
 from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host import fs
 
 COMMANDS = {
     "sweep": "look at everything at once",
@@ -57,7 +59,7 @@ def main() -> int:
 
 
 def launch(script: str) -> int:
-    return run(os.path.basename(script)[: -len(".py")], sys.argv[1:], program=["python3", os.path.abspath(script)])
+    return run(os.path.basename(script)[: -len(".py")], sys.argv[1:], program=["python3", fs.absolute_path(script)])
 
 
 def _parse(name: str, arguments: list[str], program: list[str]) -> argparse.Namespace:
@@ -70,6 +72,16 @@ def _parse(name: str, arguments: list[str], program: list[str]) -> argparse.Name
     return args
 
 
+def _function_for(name: str, args: argparse.Namespace) -> Callable[..., int]:
+    from sweepkit.kinds.commands import COMMANDS as OF_KINDS
+
+    with_verb = f"{name} {getattr(args, 'verb', '')}"
+    place = OF_KINDS.get(with_verb) or OF_KINDS.get(name) or f"sweepkit.cli.{name}:main"
+    module, _, function = place.partition(":")
+    found: Callable[..., int] = getattr(importlib.import_module(module), function)
+    return found
+
+
 def run(name: str, arguments: list[str], program: list[str]) -> int:
     """`program` is how the user started the command, so that suggested commands work the same way."""
     _open_closed_streams()
@@ -79,9 +91,9 @@ def run(name: str, arguments: list[str], program: list[str]) -> int:
     try:
         args = _parse(name, arguments, program)
         gc.set_threshold(200_000)  # a scan builds many small tuples, and no cycles worth the search
-        from sweepkit.cli.invocation import Invocation
+        from sweepkit.reports.invocation import Invocation
 
-        status: int = importlib.import_module(f"sweepkit.cli.{name}").main(Invocation(program, arguments), args)
+        status = _function_for(name, args)(Invocation(program, arguments), args)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

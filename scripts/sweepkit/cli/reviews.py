@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Mapping
 
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.report import summary_line
+from sweepkit.reports.invocation import Invocation
+from sweepkit.reports.report import summary_line
 from sweepkit.review.cards import Deck, Verdict
 from sweepkit.text import counted, printable
 

@@ -5,17 +5,19 @@ from __future__ import annotations
 import argparse
 import time
 
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.plans import deliver, next_step
-from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import BOLD, RED, Report, Row, Section, size_of
-from sweepkit.core.plan import ASK, BLOCKED, SAFE, UNKNOWN, Item, Plan
+from sweepkit.core.item import Item
+from sweepkit.core.plan import Plan
+from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
 from sweepkit.host.paths import short_path
+from sweepkit.kinds.worktrees.survey import WORKTREE
+from sweepkit.reports.invocation import Invocation
+from sweepkit.reports.plans import deliver, next_step
+from sweepkit.reports.progress import progress_line
+from sweepkit.reports.report import BOLD, RED, Report, Row, Section, size_of
 from sweepkit.review.item_cards import title_of
 from sweepkit.sweep.scan import Scope, sweep, weight
 from sweepkit.sweep.totals import KIND_NAMES, Total, totals
 from sweepkit.text import counted, human_size
-from sweepkit.worktrees.survey import WORKTREE
 
 _BIGGEST, _MOST_PROBLEMS = 5, 4
 

@@ -6,11 +6,11 @@ import argparse
 import os
 import sys
 
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.report import wants_colour
 from sweepkit.cli.reviews import print_ending
 from sweepkit.core.plan_file import write_plan
 from sweepkit.errors import SweepkitError
+from sweepkit.reports.invocation import Invocation
+from sweepkit.reports.report import wants_colour
 from sweepkit.review.cards import Card, Verdict
 from sweepkit.review.decks import open_deck
 from sweepkit.review.screen import picture

@@ -7,14 +7,15 @@ import time
 from contextlib import ExitStack
 from typing import Any, Sequence
 
-from sweepkit.cli import kinds, outcomes
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.progress import progress_line
-from sweepkit.cli.report import BOLD, Report, Row, Section, print_report
 from sweepkit.core import access, expiry, relocation, runs, state, undo
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome
 from sweepkit.errors import UsageError
+from sweepkit.kinds import all_kinds
+from sweepkit.reports import outcomes
+from sweepkit.reports.invocation import Invocation
+from sweepkit.reports.progress import progress_line
+from sweepkit.reports.report import BOLD, Report, Row, Section, print_report
 from sweepkit.text import counted, human_size, some_of
 
 _RESTORE_TITLES = {
@@ -47,7 +48,7 @@ def _carry_out(run: Run, args: argparse.Namespace) -> tuple[list[Outcome], list[
     entries = _chosen(run, args.only)
     others = [other for other in runs.load_all()[0] if other.id != run.id]
     later = [other for other in others if other.id > run.id]
-    located = relocation.locate(run, kinds.REVERSERS, args.repo)
+    located = relocation.locate(run, undo.reversers_of(all_kinds()), args.repo)
     notices = [f"{old} has moved to {new}" for old, new in located.moves.items()]
     if later and not args.run:
         notices.append(f"this is the last clean-up; {counted(len(later), 'later pool release')} can be named instead")
@@ -60,7 +61,7 @@ def _carry_out(run: Run, args: argparse.Namespace) -> tuple[list[Outcome], list[
         other.relocate(located.moves)
     notices += access.check(access.folders_to_restore(entries), args.apply)
     with progress_line() as progress:
-        return undo.undo(entries, kinds.REVERSERS, args.apply, progress, later, located), notices
+        return undo.undo(entries, undo.reversers_of(all_kinds()), args.apply, progress, later, located), notices
 
 
 def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:

@@ -9,7 +9,7 @@ from sweepkit.core import pins
 from sweepkit.core.journal import Entry
 from sweepkit.core.state import state_dir
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, sandbox
+from sweepkit.host import disk, fs, sandbox
 from sweepkit.text import some_of
 
 
@@ -20,7 +20,7 @@ def check(folders: Iterable[str], for_real: bool) -> list[str]:
     """
     closed = []
     for folder in dict.fromkeys((state_dir(), os.path.join(state_dir(), "runs"), *folders)):
-        if not os.path.isdir(folder) or os.access(folder, os.W_OK):
+        if not fs.is_dir(folder) or os.access(folder, os.W_OK):
             continue
         if sandbox.name() or disk.is_read_only(folder):
             closed.append(folder)

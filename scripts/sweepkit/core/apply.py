@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from sweepkit.core import access, expiry, relocation, restore, runs, trash, undo
-from sweepkit.core.handler import FinalHandler, Handler, Setting
+from sweepkit.core import access, expiry, relocation, rollback, runs, trash, undo
+from sweepkit.core.cleaner import Cleaner, NotOffered
+from sweepkit.core.item import LATER, AnyItem
 from sweepkit.core.journal import Entry, Run
-from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Outcome, file_counter
-from sweepkit.core.plan import BLOCKED, Item
+from sweepkit.core.kind import AnyKind
+from sweepkit.core.occupancy import IDLE_SHELL
+from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action, Outcome, file_counter
 from sweepkit.core.plan_file import digest_of
-from sweepkit.errors import EXPECTED, Conflict, SweepkitError, UsageError, explain, is_disk_full
+from sweepkit.core.recheck import judge_again
+from sweepkit.core.reverser import IRREVERSIBLE
+from sweepkit.core.setting import Setting
+from sweepkit.core.steps import FinalStep
+from sweepkit.errors import EXPECTED, Conflict, UsageError, explain, is_disk_full
 from sweepkit.text import some_of
-
-_WARNING_CODES = ("idle-shell",)
 
 
 class Applied(NamedTuple):
-    run_id: str  # "" when nothing was changed
+    run_id: str  # empty when nothing was changed
     outcomes: list[Outcome]
     notices: list[str]
     advice: list[str]
@@ -28,216 +31,213 @@ class Applied(NamedTuple):
 
 
 class ApplyLoop:
-    """Kinds are taken in the order of `handlers`. To run for real, the caller must hold the state lock."""
+    """Items are taken in the order of their `kinds`. To run for real, the caller must hold the state lock."""
 
-    def __init__(self, setting: Setting, handlers: Mapping[str, Handler], reversers: undo.Reversers) -> None:
+    def __init__(self, setting: Setting, kinds: Sequence[AnyKind], for_real: bool) -> None:
         self._setting = setting
-        self._handlers = handlers
-        self._reversers = reversers
+        self._kinds = kinds
+        self._for_real = for_real
+        self._reversers = undo.reversers_of(kinds)
         self._digest = digest_of(setting.plan)
+        self._cleaners: dict[str, Cleaner[Any, Any]] = {}
         self._run: Run | None = None
-        self._outcomes: dict[str, Outcome] = {}
-        self._finished: list[Item] = []
-        self._notices: list[str] = []
-        self._manual_steps: list[str] = []
-        self._put_back: list[str] = []
         self._origins: dict[str, dict[str, Any]] = {}
+        self._outcomes: dict[str, Outcome] = {}
+        self._finished: list[AnyItem] = []
+        self._put_back: list[str] = []
+        self._notices: list[str] = []
+        self._advice: list[str] = []
         self._disk_is_full = False
 
-    def apply(self, items: Sequence[Item], for_real: bool) -> Applied:
-        self._check_input(items)
-        stored, notices = runs.load_all()
-        if items:
-            folders = [folder for item in items for folder in self._handlers[item.kind].writes_to(item)]
-            notices += access.check(folders, for_real)
-        resumed = self._run_to_resume(stored)
-        notices += expiry.expire([run for run in stored if run is not resumed], for_real)
-        self._recover(stored, items, for_real)
-        if for_real and resumed:
-            self._resume(resumed)
-        for kind, handler in self._handlers.items():
-            waiting = [item for item in items if item.kind == kind and item.id not in self._outcomes]
-            for batch in handler.batches(waiting) if waiting else []:
-                if not self._disk_is_full:
-                    self._setting.progress(f"{len(self._outcomes) + 1} of {len(items)}: {handler.label(batch[0])}")
-                    self._apply_batch(handler, batch, for_real)
+    def apply(self, items: Sequence[AnyItem]) -> Applied:
+        self._prepare(items)
+        stored, problems = runs.load_all()
+        self._notices += problems
+        self._take_up_earlier_runs(stored, items)
+        for kind in self._kinds:
+            waiting = [item for item in kind.among(items) if item.id not in self._outcomes]
+            if waiting:
+                self._apply_kind(self._cleaners[kind.name], waiting, len(items))
         if self._run:
             self._run.end()
-        advice = self._manual_steps + self._check_afterwards()
-        if untried := len(items) - len(self._outcomes):
-            notices.append(f"stopped there, with {untried} more left untouched")
-        notices += self._notices + runs.interruptions(stored)
+        self._check_afterwards()
+
         outcomes = [self._outcomes[item.id] for item in items if item.id in self._outcomes]
-        used = (self._handlers[kind] for kind in dict.fromkeys(item.kind for item in items))
-        totals = {name: total for handler in used for name, total in handler.totals().items()}
-        return Applied(self._run.id if self._run else "", outcomes, notices, advice, totals, self._put_back)
+        if len(outcomes) < len(items):
+            self._notices.append(f"stopped there, with {len(items) - len(outcomes)} more left untouched")
+        self._notices += runs.interruptions(stored)
+        totals = {}
+        for cleaner in self._cleaners.values():
+            totals.update(cleaner.totals())
+        run_id = self._run.id if self._run else ""
+        return Applied(run_id, outcomes, self._notices, self._advice, totals, self._put_back)
 
-    def _check_input(self, items: Sequence[Item]) -> None:
+    def _prepare(self, items: Sequence[AnyItem]) -> None:
+        """Raises, before any change, if the run cannot be carried out as asked."""
         for item in items:
-            handler = self._handlers.get(item.kind)
-            if handler is None:
-                raise SweepkitError(
-                    f'item {item.id} has an unknown kind, "{item.kind}"; update Sweepkit, or scan again'
-                )
-            if item.decision and item.decision not in handler.decisions:
-                allowed = ", ".join((*handler.decisions, "later"))
-                raise UsageError(f'"{item.decision}" is not a decision for a {item.kind} ({item.id}); use {allowed}')
-            handler.label(item)
-            item.fields.texts("waits_for")
-        for kind in dict.fromkeys(item.kind for item in items):
-            self._handlers[kind].check([item for item in items if item.kind == kind])
+            _check_decision(item)
+            if item.kind.name not in self._cleaners:
+                self._cleaners[item.kind.name] = item.kind.cleaner(self._setting)
+        written = []
+        for kind in self._kinds:
+            own = kind.among(items)
+            if own:
+                self._cleaners[kind.name].check(own)
+            for item in own:
+                written += self._cleaners[kind.name].writes_to(item)
+        if items:
+            self._notices += access.check(written, self._for_real)
 
-    def _recover(self, stored: Sequence[Run], items: Sequence[Item], for_real: bool) -> None:
-        """Put back what a crash left half done, so that it is judged whole."""
-        wanted = {item.id: item for item in items}
-        for entry in runs.cut_off(stored, wanted):
-            item = wanted[entry.item_id]
-            if not for_real:
-                self._conclude(item, WOULD, f"run {entry.run.id} left it half done; it is put back, then judged again")
-                continue
-            try:
-                self._roll_back(entry)
-            except Conflict:
-                pass  # newer files stand where the rest would go, so the item is whole; the run keeps the older ones
-            except EXPECTED as error:
-                self._conclude(item, FAILED, f"it is half done, and {_not_put_back(entry, error)}")
+    def _take_up_earlier_runs(self, stored: Sequence[Run], items: Sequence[AnyItem]) -> None:
+        resumed = self._run_to_resume(stored)
+        self._notices += expiry.expire([run for run in stored if run is not resumed], self._for_real)
+        by_id = {item.id: item for item in items}
+        for entry in runs.cut_off(stored, by_id):
+            self._recover(by_id[entry.item_id], entry)
+        if resumed and self._for_real:
+            self._run = resumed
+            for entry in resumed.entries:
+                if entry.done and entry.is_held:
+                    self._empty_scrap(entry)
 
     def _run_to_resume(self, stored: Sequence[Run]) -> Run | None:
         """The same plan continues the run that it was cut off in."""
-        clean_ups = [run for run in stored if not runs.is_release(run)]
+        clean_ups = [run for run in stored if not run.is_routine]
         if clean_ups and not clean_ups[-1].ended and clean_ups[-1].plan_digest == self._digest:
             return clean_ups[-1]
         return None
 
-    def _resume(self, run: Run) -> None:
-        self._run = run
-        for entry in run.entries:
-            if entry.done and entry.is_held:
-                self._empty_scrap(entry)
+    def _recover(self, item: AnyItem, entry: Entry) -> None:
+        """Put back what a crash left half done, so that the item is judged whole."""
+        if not self._for_real:
+            self._stop(item, WOULD, f"run {entry.run.id} left it half done; it is put back, then judged again")
+            return
+        try:
+            rollback.put_back(entry, self._reversers)
+        except Conflict:
+            pass  # newer files stand where the rest would go, so the item is whole; the run keeps the older ones
+        except EXPECTED as error:
+            self._stop(item, FAILED, f"it is half done, and {rollback.not_put_back(entry, error)}")
 
-    def _apply_batch(self, handler: Handler, batch: Sequence[Item], for_real: bool) -> None:
-        ready = [fresh for fresh in (self._judge_again(handler, item) for item in batch) if fresh]
-        if not for_real:
-            handler.rehearse(ready)
-            for item in ready:
-                self._conclude(item, WOULD)
-        elif ready and isinstance(handler, FinalHandler):
-            self._act_for_good(handler, ready)
-        elif ready:
-            self._act(handler, ready)
+    def _apply_kind(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem], total: int) -> None:
+        for batch in cleaner.batches(items):
+            if self._disk_is_full:
+                return
+            self._setting.progress(f"{len(self._outcomes) + 1} of {total}: {_label(batch[0])}")
+            ready = []
+            for shown in batch:
+                fresh = self._judge_again(cleaner, shown)
+                if fresh:
+                    ready.append(fresh)
+            if not ready:
+                continue
+            if not self._for_real:
+                cleaner.rehearse(ready)
+                for item in ready:
+                    self._succeed(item, WOULD)
+            elif all(map(_is_final, ready)):
+                self._act_for_good(cleaner, ready)
+            else:
+                self._act(cleaner, ready)
 
-    def _judge_again(self, handler: Handler, shown: Item) -> Item | None:
-        awaited = filter(None, map(self._outcomes.get, shown.fields.texts("waits_for")))
-        if unsettled := [each.label for each in awaited if each.status in (SKIPPED, FAILED)]:
-            self._conclude(shown, SKIPPED, f"it waits for {some_of(unsettled)}, which was not settled")
+    def _judge_again(self, cleaner: Cleaner[Any, Any], shown: AnyItem) -> AnyItem | None:
+        """None if the item's turn ends here, with its outcome recorded."""
+        unsettled = []
+        for awaited_id in shown.links.waits_for:
+            awaited = self._outcomes.get(awaited_id)
+            if awaited and awaited.status in (SKIPPED, FAILED):
+                unsettled.append(awaited.label)
+        if unsettled:
+            self._stop(shown, SKIPPED, f"it waits for {some_of(unsettled)}, which was not settled")
             return None
         try:
-            fresh = handler.observe(shown)
-            if fresh is None:
-                self._conclude(shown, GONE, "already gone")
-            elif difference := _difference(handler, shown, fresh):
-                self._conclude(shown, SKIPPED, difference)
-            else:
-                return fresh._replace(decision=shown.decision)
-        except EXPECTED as error:
-            self._conclude(shown, SKIPPED, f"it cannot be checked: {explain(error)}")
-            self._disk_is_full |= is_disk_full(error)
-        return None
-
-    def _begin(self, handler: Handler, item: Item) -> Entry:
-        self._run = self._run or runs.start(self._setting.plan.tool, self._digest)
-        return self._run.begin(item.id, item.kind, handler.label(item), self._origin(item))
-
-    def _origin(self, item: Item) -> dict[str, Any] | None:
-        root = item.fields.get("repo")
-        if not root or item.fields.get("abandoned"):
+            fresh = judge_again(cleaner, shown)
+        except NotOffered as refusal:
+            self._stop(shown, SKIPPED, str(refusal))
             return None
-        if root not in self._origins:
-            self._origins[root] = relocation.origin_of(root)
-        return self._origins[root]
+        except EXPECTED as error:
+            self._stop(shown, SKIPPED, f"it cannot be checked: {explain(error)}")
+            self._disk_is_full |= is_disk_full(error)
+            return None
+        if fresh is None:
+            self._stop(shown, GONE, "already gone")
+        return fresh
 
-    def _act_for_good(self, handler: FinalHandler, items: Sequence[Item]) -> None:
+    def _begin(self, item: AnyItem) -> Entry:
+        if self._run is None:
+            self._run = runs.start(self._setting.plan.tool, self._digest)
+        footprint = item.kind.footprint(item.data)
+        if footprint.repo and not footprint.repo_is_gone and footprint.repo not in self._origins:
+            self._origins[footprint.repo] = relocation.origin_of(footprint.repo)
+        return self._run.begin(item.id, item.kind.name, _label(item), self._origins.get(footprint.repo))
+
+    def _act_for_good(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem]) -> None:
         """Nothing can be put back, so the journal only tells undo what to list. A full disk does not stop this."""
         entries: dict[str, Entry] = {}
         with suppress(OSError):
             for item in items:
-                entry = entries[item.id] = self._begin(handler, item)
-                for action in handler.describe(item):
-                    entry.record(undo.IRREVERSIBLE, action.text)
+                entry = entries[item.id] = self._begin(item)
+                for step in item.kind.steps(item):
+                    entry.record(IRREVERSIBLE, step.text())
                 entry.conclude("the apply was cut off, or could not record its end")
         try:
-            refused = handler.finish(items)
+            failures = cleaner.finish(items)
         except EXPECTED as error:
-            refused = {}
-            for item in items:
-                is_folder = os.path.isabs(handler.label(item))
-                refused[item.id] = f"it may be partly deleted: {explain(error)}" if is_folder else explain(error)
+            failures = {item.id: explain(error) for item in items}
         for item in items:
             if item.id in entries:
-                entries[item.id].conclude(refused.get(item.id, ""))
-            self._conclude(item, FAILED if item.id in refused else DONE, refused.get(item.id, ""))
+                entries[item.id].conclude(failures.get(item.id, ""))
+            if item.id in failures:
+                self._stop(item, FAILED, failures[item.id])
+            else:
+                self._succeed(item, DONE)
 
-    def _act(self, handler: Handler, items: Sequence[Item]) -> None:
+    def _act(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem]) -> None:
         entries: dict[str, Entry] = {}
         try:
             for item in items:
-                entries[item.id] = self._begin(handler, item)
-            refused = handler.act([(item, entries[item.id]) for item in items])
-            for item_id, entry in entries.items():
-                if item_id not in refused:
-                    entry.mark("done")
+                entries[item.id] = self._begin(item)
+            failures = cleaner.act([(item, entries[item.id]) for item in items])
+            for item in items:
+                if item.id not in failures:
+                    entries[item.id].mark("done")
         except EXPECTED as error:
-            refused = dict.fromkeys((item.id for item in items), explain(error))
+            failures = {item.id: explain(error) for item in items}
             self._disk_is_full |= is_disk_full(error)
         except KeyboardInterrupt:
-            raise KeyboardInterrupt(*self._abandon(items, entries)) from None
+            raise KeyboardInterrupt(*self._abandon(entries)) from None
+        for item in reversed(items):  # a later item may have built on an earlier one, so it is put back first
+            self._settle(item, entries.get(item.id), failures.get(item.id))
         for item in items:
-            begun = entries.get(item.id)
-            if begun and begun.done and item.id in refused:
-                begun.conclude(refused[item.id])
-                self._conclude(item, FAILED, f"it is only partly done: {refused[item.id]}")
-            elif begun and begun.done:
-                self._empty_scrap(begun)
+            if item.id not in failures:
                 self._finished.append(item)
-                self._conclude(item, DONE)
-            elif begun:
-                self._fail(item, begun, refused[item.id])
-            else:
-                self._conclude(item, FAILED, refused[item.id])
+                self._succeed(item, DONE)
 
-    def _abandon(self, items: Sequence[Item], entries: Mapping[str, Entry]) -> list[str]:
+    def _settle(self, item: AnyItem, entry: Entry | None, failure: str | None) -> None:
+        """Free the space of an item that went, or record a failure and put back what can go back."""
+        if failure is None:
+            if entry:
+                self._empty_scrap(entry)
+        elif entry is None:
+            self._stop(item, FAILED, failure)
+        elif entry.done:
+            entry.conclude(failure)
+            self._stop(item, FAILED, f"it is only partly done: {failure}")
+        else:
+            remark, lost = rollback.roll_back(entry, self._reversers)
+            if remark is None:
+                self._put_back.append(item.id)
+            self._stop(item, FAILED, f"{failure}; {remark}" if remark else failure, lost)
+
+    def _abandon(self, entries: Mapping[str, Entry]) -> list[str]:
         """Put back the unfinished items. Returns a remark on each that is not as it was."""
         remarks = []
-        for item in items:
-            entry = entries.get(item.id)
-            if entry and not entry.done:
-                outcome = self._fail(item, entry, entry.label)
-                if item.id not in self._put_back:
-                    remarks.append(outcome.message)
+        for entry in reversed(list(entries.values())):
+            if not entry.done:
+                remark = rollback.roll_back(entry, self._reversers).remark
+                if remark:
+                    remarks.append(f"{entry.label}; {remark}")
         return remarks
-
-    def _fail(self, item: Item, entry: Entry, opening: str) -> Outcome:
-        """Put the item back. Its message adds to `opening` whatever is not as it was."""
-        lost: tuple[str, ...] = ()
-        with suppress(*EXPECTED):
-            lost = undo.losses(entry)
-        try:
-            self._roll_back(entry)
-        except EXPECTED as error:
-            message = f"{opening}; {_not_put_back(entry, error)}"
-            if lost:
-                message += f"; it has lost {some_of(lost, 5)}"
-        else:
-            message = f"{opening}; it has been put back, except for {some_of(lost, 5)}" if lost else opening
-            if not lost:
-                self._put_back.append(item.id)
-        self._conclude(item, FAILED, message)
-        self._outcomes[item.id] = self._outcomes[item.id]._replace(lost=lost)
-        return self._outcomes[item.id]
-
-    def _roll_back(self, entry: Entry) -> None:
-        restore.restore(entry, self._reversers)
-        restore.release([entry])
 
     def _empty_scrap(self, entry: Entry) -> None:
         try:
@@ -245,46 +245,47 @@ class ApplyLoop:
         except EXPECTED as error:
             self._notices.append(f"{explain(error)}; to free the space, delete {entry.storage('scrap')} by hand")
 
-    def _check_afterwards(self) -> list[str]:
-        advice = []
-        for kind, handler in self._handlers.items():
-            finished = [item for item in self._finished if item.kind == kind]
-            if not finished:
-                continue
-            try:
-                left = handler.leftovers(finished)
-                advice += handler.advice([item for item in finished if item.id not in left])
-            except EXPECTED as error:
-                left = {item.id: f"it could not be checked afterwards: {explain(error)}" for item in finished}
-            for item in finished:
-                if item.id in left:
-                    self._conclude(item, FAILED, left[item.id])
-        return advice
+    def _check_afterwards(self) -> None:
+        """Each step looks at whether it really happened. Only then is the user advised on what to do next."""
+        gone = [item for item in self._finished if self._is_really_gone(item)]
+        for kind in self._kinds:
+            own = kind.among(gone)
+            if own:
+                self._advice += self._cleaners[kind.name].advice(own)
 
-    def _conclude(self, item: Item, status: str, message: str = "") -> None:
-        handler = self._handlers[item.kind]
-        actions = () if message else tuple(handler.describe(item))
-        self._manual_steps += [] if message else handler.needs_user(item)
-        warnings = () if message else tuple(each.text for each in item.reasons if each.code in _WARNING_CODES)
-        self._outcomes[item.id] = Outcome(item.id, item.kind, handler.label(item), status, message, actions, warnings)
+    def _is_really_gone(self, item: AnyItem) -> bool:
+        leftovers = []
+        try:
+            for step in item.kind.steps(item):
+                leftovers += step.leftovers(self._setting)
+        except EXPECTED as error:
+            self._stop(item, FAILED, f"it could not be checked afterwards: {explain(error)}")
+            return False
+        if leftovers:
+            self._stop(item, FAILED, f"it was removed, but {some_of(leftovers)} is there again")
+        return not leftovers
+
+    def _succeed(self, item: AnyItem, status: str) -> None:
+        steps = [step for step in item.kind.steps(item) if step.text()]
+        actions = tuple(Action(step.text(), reversible=step.loss() is None) for step in steps)
+        warnings = tuple(reason.text for reason in item.reasons if reason.code == IDLE_SHELL)
+        self._advice += self._cleaners[item.kind.name].left_to_user(item)
+        self._outcomes[item.id] = Outcome(item.id, item.kind.name, _label(item), status, "", actions, warnings)
+
+    def _stop(self, item: AnyItem, status: str, message: str, lost: tuple[str, ...] = ()) -> None:
+        self._outcomes[item.id] = Outcome(item.id, item.kind.name, _label(item), status, message, lost=lost)
 
 
-def _not_put_back(entry: Entry, error: BaseException) -> str:
-    return f"it could not all be put back ({explain(error)}); to finish, undo run {entry.run.id}"
+def _label(item: AnyItem) -> str:
+    return item.kind.label(item.data)
 
 
-def _difference(handler: Handler, shown: Item, fresh: Item) -> str:
-    if fresh.verdict != shown.verdict:
-        return (
-            fresh.explanation
-            if fresh.verdict == BLOCKED
-            else f"its verdict is now {fresh.verdict}: {fresh.explanation}"
-        )
-    if fresh.id != shown.id:
-        return "its id does not match it, so the plan was edited"
-    for name in (*handler.identity, "doubts"):
-        if fresh.fields.get(name) != shown.fields.get(name):
-            return f"its {name} changed since the scan; now: {fresh.explanation}"
-    if unshown := handler.unshown(shown, fresh):
-        return f"the plan did not show {some_of(unshown)}"
-    return ""
+def _is_final(item: AnyItem) -> bool:
+    return all(isinstance(step, FinalStep) for step in item.kind.steps(item))
+
+
+def _check_decision(item: AnyItem) -> None:
+    decision, kind = item.decision.name, item.kind
+    if decision and decision not in kind.decisions:
+        allowed = ", ".join((*kind.decisions, LATER))
+        raise UsageError(f'"{decision}" is not a decision for a {kind.name} ({item.id}); use {allowed}')

@@ -8,7 +8,7 @@ from typing import Callable
 from sweepkit.core import trash
 from sweepkit.core.journal import Entry
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.proof import Proof, changed_since, delete_accounted
 from sweepkit.host.paths import short_path
@@ -28,9 +28,9 @@ def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None]) 
 
     stored_as = os.path.join("scrap", str(len(entry.steps)))
     entry.record(trash.DISCARD, f"{proof.folder} ({'; '.join(hints)})", path=proof.folder, stored=stored_as)
-    os.makedirs(entry.storage("scrap"), exist_ok=True)
+    fs.make_folders(entry.storage("scrap"))
     try:
-        os.rename(proof.folder, entry.storage(stored_as))
+        fs.rename(proof.folder, entry.storage(stored_as))
     except OSError:  # the trash is on another file system, or the folder is read-only
         delete_accounted(proof, on_file)
         changed = [] if disk.is_absent(proof.folder) else changed_since(proof, proof.folder)
@@ -47,7 +47,7 @@ def keep_versions(entry: Entry, folder: str) -> str | None:
     if not versions:
         return None
     lists = os.path.join(entry.run.folder, "installed")
-    os.makedirs(lists, exist_ok=True)
+    fs.make_folders(lists)
     path = os.path.join(lists, f"{len(disk.names_in(lists)) + 1}.txt")
     lines = [f"# {folder!r}", *versions]
     disk.write_atomically(path, os.fsencode("".join(f"{line}\n" for line in lines)))

@@ -12,16 +12,17 @@ from contextlib import suppress
 from typing import Any, Mapping, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 
 JOURNAL_VERSION = 1
 FILE_NAME = "journal.jsonl"
 DISCARD = "discard"  # the one type of step whose path does not come back once its entry is done
+ROUTINE = "lease"  # stands in place of a kind, in the entries that are made when a pool slot changes hands
 _PATH_KEYS = ("repo", "root", "path")
 _CLOCK_SLACK_SECONDS = 86400
 
 
-class Step:
+class Record:
     def __init__(self, entry: Entry, event: dict[str, Any]) -> None:
         self.entry = entry
         self.number = len(entry.steps)
@@ -60,7 +61,7 @@ class Entry:
         self.origin: dict[str, Any] = dict(event.get("origin", {}))  # how to know its repository again
         self.unfinished = ""  # why an entry that is past the point of no return did not get to its end
         self.changed_at = run.started
-        self.steps: list[Step] = []
+        self.steps: list[Record] = []
         self.marks: set[str] = set()
 
     @property
@@ -78,14 +79,14 @@ class Entry:
         return self.is_held and (not self.done or any(step.marks for step in self.steps))
 
     @property
-    def pending(self) -> list[Step]:
+    def pending(self) -> list[Record]:
         """The steps that are still to be reversed, last first."""
         return [step for step in reversed(self.steps) if "restored" not in step.marks]
 
     def storage(self, *names: str) -> str:
         return os.path.join(self.run.folder, "trash", str(self.number), *names)
 
-    def record(self, step_type: str, text: str, **data: Any) -> Step:
+    def record(self, step_type: str, text: str, **data: Any) -> Record:
         event = {"event": "step", "entry": self.number, "type": step_type, "text": text, "data": data}
         self.run.append(self.run.timed(event))
         return self.steps[-1]
@@ -121,15 +122,20 @@ class Run:
         self._length = length  # of the whole lines; a crash may have left part of another
         self._last_written = self.started
 
+    @property
+    def is_routine(self) -> bool:
+        """Whether an agent made it in the course of its work. That is no clean-up, and the user did not ask for it."""
+        return self.tool == "pool" and all(entry.kind == ROUTINE for entry in self.entries)
+
     @classmethod
     def create(cls, folder: str, started: float, tool: str, plan_digest: str) -> Run:
         header = {"journal_version": JOURNAL_VERSION, "started": started, "tool": tool, "plan": plan_digest}
-        os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
-        os.mkdir(folder, 0o700)
+        fs.make_folders(os.path.dirname(folder), mode=0o700)
+        fs.make_folder(folder, 0o700)
         try:
             disk.write_atomically(os.path.join(folder, FILE_NAME), _line(header))
         except OSError:
-            os.rmdir(folder)
+            fs.remove_empty_folder(folder)
             raise
         disk.sync(folder)
         disk.sync(os.path.dirname(folder))
@@ -144,7 +150,7 @@ class Run:
             if header["journal_version"] > JOURNAL_VERSION:
                 raise SweepkitError(f"run {os.path.basename(folder)} is from a newer Sweepkit; update to open it")
             run = cls(folder, header, len(whole) + 1)
-            written = os.stat(path).st_mtime
+            written = fs.target_status(path).st_mtime
             if run.started < written < time.time() + _CLOCK_SLACK_SECONDS:
                 run._last_written = written
             for event in events:
@@ -216,7 +222,7 @@ class Run:
                     self.entries[number].marks.add(mark)
         elif name == "step":
             entry = self.entries[event["entry"]]
-            entry.steps.append(Step(entry, event))
+            entry.steps.append(Record(entry, event))
         elif name in ("restoring", "restored"):
             self.entries[event["entry"]].steps[event["step"]].marks.add(name)
         elif name in ("done", "undone", "purged"):

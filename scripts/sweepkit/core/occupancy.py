@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from typing import Collection, Mapping, Sequence
 
-from sweepkit.core.plan import BLOCKED, SAFE, Finding
+from sweepkit.core.verdicts import BLOCKED, SAFE, Finding
 from sweepkit.host import sandbox
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.processes.uses import WORKS_IN
 from sweepkit.text import some_of
 
+IDLE_SHELL = "idle-shell"  # the code of a warning, which apply repeats
 _SHELLS = {"sh", "ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "nu", "tcsh", "zsh"}
 _OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "-O"}
 
@@ -32,7 +33,7 @@ def occupancy(table: ProcessTable, folder: str, except_pids: Collection[int] = (
     if busy:
         findings.append(in_use(busy))
     if idle:
-        findings.append(Finding(SAFE, "idle-shell", f"warning: an idle shell, {names_of(idle)}, will lose its folder"))
+        findings.append(Finding(SAFE, IDLE_SHELL, f"warning: an idle shell, {names_of(idle)}, will lose its folder"))
     return findings
 
 

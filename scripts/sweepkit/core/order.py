@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from typing import Collection, Sequence
 
-from sweepkit.core.journal import Entry, Run, Step
+from sweepkit.core.journal import Entry, Record, Run
 from sweepkit.core.reverser import Reversers
+from sweepkit.host import fs
 from sweepkit.host.paths import is_within
 from sweepkit.host.repo import HEADS, Repo
 
@@ -42,7 +42,7 @@ def waits_in_its_run(entry: Entry, restored: Collection[Entry]) -> str | None:
     return None
 
 
-def _first_cause(entry: Entry, later_steps: Sequence[Step], reversers: Reversers) -> str | None:
+def _first_cause(entry: Entry, later_steps: Sequence[Record], reversers: Reversers) -> str | None:
     steps = _steps_at_stake(entry)
     if not steps:
         return None
@@ -58,9 +58,9 @@ def _first_cause(entry: Entry, later_steps: Sequence[Step], reversers: Reversers
     return None
 
 
-def _steps_at_stake(entry: Entry) -> list[Step]:
+def _steps_at_stake(entry: Entry) -> list[Record]:
     """Those that need a folder or a branch, other than one that the entry itself brings back."""
-    steps: list[Step] = []
+    steps: list[Record] = []
     folders: list[str] = []
     for step in entry.pending:
         needs_something = step.place or "branch" in step.data
@@ -71,7 +71,7 @@ def _steps_at_stake(entry: Entry) -> list[Step]:
     return steps
 
 
-def _taken_away(step: Step, later: Step) -> str | None:
+def _taken_away(step: Record, later: Record) -> str | None:
     """What `step` needs and `later` removed. A file put back before its folder would stand in that folder's way."""
     removed = later.removed_path
     if removed and removed != step.removed_path and is_within(step.place, removed):
@@ -81,7 +81,7 @@ def _taken_away(step: Step, later: Step) -> str | None:
     return None
 
 
-def _needs_branch(step: Step, git_dir: str, name: str) -> bool:
+def _needs_branch(step: Record, git_dir: str, name: str) -> bool:
     if step.data.get("ref") == HEADS + name:
         return step.data.get("root") == Repo(git_dir).root
     if step.data.get("branch") != name or step.data.get("repo") != git_dir:
@@ -89,7 +89,7 @@ def _needs_branch(step: Step, git_dir: str, name: str) -> bool:
     return all(own.type != _BRANCH_STEP for own in step.entry.steps)
 
 
-def _is_committed_on(step: Step, later: Step) -> bool:
+def _is_committed_on(step: Record, later: Record) -> bool:
     """A later commit that undo has failed to take back, such as a pushed one, is there to stay."""
     if "ref" not in step.data or "failed" in later.entry.marks:
         return False
@@ -98,4 +98,4 @@ def _is_committed_on(step: Step, later: Step) -> bool:
 
 def _saved_files(entry: Entry) -> str:
     saved = entry.storage("files")
-    return f"; its saved files are in {saved}" if os.path.isdir(saved) else ""
+    return f"; its saved files are in {saved}" if fs.is_dir(saved) else ""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from typing import Iterable, Iterator, Sequence
 
 from sweepkit.core.journal import Entry, Run
+from sweepkit.host import fs
 from sweepkit.host.repo import Repo
 
 STEP = "pin"
@@ -50,6 +50,6 @@ def release(entries: Sequence[Entry]) -> None:
 
 def _pins_by_repo(entries: Sequence[Entry]) -> Iterator[tuple[Repo, dict[str, str]]]:
     for git_dir in {step.data["repo"] for entry in entries for step in entry.steps if step.type == STEP}:
-        if os.path.isdir(git_dir):
+        if fs.is_dir(git_dir):
             repo = Repo(git_dir)
             yield repo, held_by(repo, entries)

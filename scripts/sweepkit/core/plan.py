@@ -1,116 +1,52 @@
-"""The plan: what a scan found, as items that each have a verdict and its reasons."""
+"""The plan: what a scan found, and how it was asked to look."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-from typing import Any, Iterable, Mapping, NamedTuple, Sequence
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Mapping, Sequence, TypeVar
 
+from sweepkit.core import codec
+from sweepkit.core.item import AnyItem
+from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
 from sweepkit.errors import SweepkitError
 
-SAFE = "safe"
-ASK = "ask"
-BLOCKED = "blocked"
-UNKNOWN = "unknown"
-VERDICTS = (SAFE, ASK, UNKNOWN, BLOCKED)  # from least to most cautious
-
-LATER = "later"
+T = TypeVar("T")
 
 
-class Reason(NamedTuple):
-    code: str
-    text: str
+@dataclass(frozen=True)
+class Plan:
+    """`options` and `details` are JSON objects. Whoever writes or reads one has a dataclass for its own part."""
 
-
-class Finding(NamedTuple):
-    """One thing that a judge saw, and the best verdict that it allows."""
-
-    verdict: str
-    code: str
-    text: str
-
-
-class Fields(dict):  # type: ignore[type-arg]
-    """A JSON object that may have been edited, read by expected type."""
-
-    def text(self, name: str) -> str:
-        value = self.get(name)
-        if not _is_text(value):
-            raise _unusable(name, "a string")
-        return str(value)
-
-    def texts(self, name: str) -> list[str]:
-        values = self.get(name, [])
-        if not isinstance(values, list) or not all(map(_is_text, values)):
-            raise _unusable(name, "a list of strings")
-        return values
-
-    def path(self, name: str) -> str:
-        value = self.text(name)
-        if not os.path.isabs(value):
-            raise _unusable(name, "an absolute path")
-        return value
-
-
-def _is_text(value: object) -> bool:
-    try:
-        return isinstance(value, str) and b"\0" not in os.fsencode(value)
-    except UnicodeEncodeError:
-        return False
-
-
-def _unusable(name: str, expected: str) -> SweepkitError:
-    return SweepkitError(f'the plan is damaged: "{name}" should be {expected}; scan again')
-
-
-class Item(NamedTuple):
-    id: str
-    kind: str
-    verdict: str
-    reasons: tuple[Reason, ...]
-    fields: Fields
-    decision: str = ""
-
-    @property
-    def explanation(self) -> str:
-        return "; ".join(reason.text for reason in self.reasons)
-
-
-class Plan(NamedTuple):
     tool: str
-    items: Sequence[Item]
-    fields: Fields  # whatever else the scan records, such as its options
+    items: Sequence[AnyItem]
+    notices: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)  # recorded so that apply judges by the same rules
+    details: Mapping[str, Any] = field(default_factory=dict)  # whatever else the scan reports
+    document: Mapping[str, Any] | None = None  # the JSON that it was read from, which its digest is taken of
 
-    @property
-    def options(self) -> Fields:
-        """How the scan was asked for, so that apply judges by the same rules."""
-        recorded = self.fields.get("options")
-        return Fields(recorded if isinstance(recorded, dict) else {})
+    def options_as(self, options_type: type[T]) -> T:
+        return _decode(options_type, self.options)
+
+    def details_as(self, details_type: type[T]) -> T:
+        return _decode(details_type, self.details)
 
     @property
     def summary(self) -> dict[str, int]:
-        verdicts = [item.verdict for item in self.items]
-        return {
-            name: verdicts.count(name) for name in (SAFE, ASK, BLOCKED, UNKNOWN) if name != UNKNOWN or name in verdicts
-        }
+        """The number of items with each verdict. `unknown` is there only if there are any."""
+        counts = Counter(item.verdict for item in self.items)
+        summary = {verdict: counts[verdict] for verdict in (SAFE, ASK, BLOCKED)}
+        if counts[UNKNOWN]:
+            summary[UNKNOWN] = counts[UNKNOWN]
+        return summary
 
 
-def item_id(kind: str, *key: str) -> str:
-    return hashlib.sha256(os.fsencode("\0".join((kind, *key)))).hexdigest()[:10]
+def damaged(cause: object) -> SweepkitError:
+    return SweepkitError(f"the plan is damaged: {cause}; scan again")
 
 
-def verdict_of(findings: Iterable[Finding]) -> str:
-    """The most cautious finding wins. With no finding, nothing has been proved."""
-    return max((finding.verdict for finding in findings), key=VERDICTS.index, default=BLOCKED)
-
-
-def judged(kind: str, key: Sequence[str], findings: Sequence[Finding], fields: Mapping[str, Any]) -> Item:
-    """`key` names the thing from scan to scan. `doubts` binds an approval to the questions that the user saw."""
-    ordered = sorted(findings, key=lambda finding: -VERDICTS.index(finding.verdict))
-    reasons = tuple(Reason(finding.code, finding.text) for finding in ordered)
-    doubts = sorted({finding.code for finding in findings if finding.verdict == ASK})
-    return Item(item_id(kind, *key), kind, verdict_of(findings), reasons, Fields(fields, doubts=doubts))
-
-
-def blocked(item: Item, code: str, text: str) -> Item:
-    return item._replace(verdict=BLOCKED, reasons=(Reason(code, text),))
+def _decode(record_type: type[T], document: Mapping[str, Any]) -> T:
+    try:
+        return codec.decode(record_type, document)
+    except codec.WrongField as error:
+        raise damaged(error) from None

@@ -4,23 +4,68 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
-from itertools import islice
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Mapping, Sequence
 
-from sweepkit.core.plan import VERDICTS, Fields, Item, Plan, Reason
+from sweepkit.core import codec
+from sweepkit.core.item import AnyItem, Decision, Item, Links, Size
+from sweepkit.core.kind import AnyKind
+from sweepkit.core.plan import Plan, damaged
+from sweepkit.core.verdicts import VERDICTS, Reason
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import disk
-from sweepkit.textfile import decode
+from sweepkit.host import disk, fs
 
 SCHEMA_VERSION = 1
 LARGEST_PLAN = 200_000_000
 DEEPEST = 32
+_FRAME = ("schema_version", "tool", "summary", "items")
+_ROW_FRAME = ("id", "kind", "verdict", "reasons", "decision")
+
+
+@dataclass(frozen=True)
+class _Row:
+    """The fields that every item has, whatever its kind."""
+
+    id: str
+    kind: str
+    verdict: str
+    reasons: Sequence[Reason] = ()
+    doubts: Sequence[str] = ()
+    decision: str = ""
+    into: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class _Notices:
+    notices: Sequence[str] = ()
 
 
 def to_document(plan: Plan) -> dict[str, Any]:
-    head = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary}
-    return {**head, **plan.fields, "items": [_item_json(item) for item in plan.items]}
+    document = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary, **plan.details}
+    if plan.options:
+        document["options"] = plan.options
+    document["notices"] = list(plan.notices)
+    document["items"] = [to_row(item) for item in plan.items]
+    return document
+
+
+def to_row(item: AnyItem) -> dict[str, Any]:
+    row = {"id": item.id, "kind": item.kind.name, "verdict": item.verdict, **codec.encode(item.data)}
+    row["doubts"] = list(item.doubts)
+    if item.size:
+        row.update(codec.encode(item.size))
+    row.update(codec.encode(item.links, omit_defaults=True))
+    row.update(_decision_details(item.decision))
+    row["reasons"] = [codec.encode(reason) for reason in item.reasons]
+    if item.decision.name:
+        row["decision"] = item.decision.name
+    return row
+
+
+def _decision_details(decision: Decision) -> dict[str, str]:
+    details = {"into": decision.into, "reason": decision.reason}
+    return {name: text for name, text in details.items() if text}
 
 
 def to_json(plan: Plan) -> str:
@@ -28,13 +73,29 @@ def to_json(plan: Plan) -> str:
 
 
 def digest_of(plan: Plan) -> str:
-    return hashlib.sha256(to_json(plan).encode()).hexdigest()[:16]
+    """Tells whether a run was made from this plan, so that a second apply can carry on with it.
+
+    Journals store it, so it is taken of the JSON as it was read, and in the order that the first release used.
+    """
+    document = plan.document or to_document(plan)
+    decisions = {item.id: item.decision for item in plan.items}
+    canonical = {"schema_version": SCHEMA_VERSION, "tool": plan.tool, "summary": plan.summary}
+    canonical.update(_without(document, _FRAME))
+    canonical["items"] = [_canonical_row(row, decisions[row["id"]]) for row in document["items"]]
+    return hashlib.sha256((json.dumps(canonical, indent=1) + "\n").encode()).hexdigest()[:16]
 
 
-def _item_json(item: Item) -> dict[str, Any]:
-    head = {"id": item.id, "kind": item.kind, "verdict": item.verdict}
-    decision = {"decision": item.decision} if item.decision else {}
-    return {**head, **item.fields, "reasons": [reason._asdict() for reason in item.reasons], **decision}
+def _canonical_row(row: Mapping[str, Any], decision: Decision) -> dict[str, Any]:
+    canonical = {"id": row["id"], "kind": row["kind"], "verdict": row["verdict"], **_without(row, _ROW_FRAME)}
+    canonical.update(_decision_details(decision))
+    canonical["reasons"] = [{"code": reason["code"], "text": reason["text"]} for reason in row.get("reasons") or []]
+    if row.get("decision"):
+        canonical["decision"] = row["decision"]
+    return canonical
+
+
+def _without(document: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: value for name, value in document.items() if name not in names}
 
 
 def write_plan(plan: Plan, path: str) -> None:
@@ -45,18 +106,14 @@ def write_plan(plan: Plan, path: str) -> None:
         raise SweepkitError(f"cannot write the plan to {path}: {explain(error)}") from None
 
 
-def read_plan(path: str) -> Plan:
+def read_plan(path: str, kinds: Sequence[AnyKind]) -> Plan:
     try:
-        with open(path, "rb") as file:
-            is_small = os.fstat(file.fileno()).st_size <= LARGEST_PLAN  # a pipe has no size
-            data = b"".join(
-                islice(iter(lambda: file.read(1_000_000), b""), LARGEST_PLAN // 1_000_000 + 1 if is_small else 0)
-            )
-        if not is_small or len(data) > LARGEST_PLAN:
+        data = fs.read_stream(path, LARGEST_PLAN)
+        if data is None:
             raise ValueError(f"it is over the limit of {LARGEST_PLAN:,} bytes; scan fewer repositories at once")
-        document = json.loads(decode(data))
+        document = json.loads(data)
         _check_nesting(document)
-        return _plan(document)
+        return _plan(document, {kind.name: kind for kind in kinds})
     except OSError as error:
         raise SweepkitError(f"cannot read the plan {path}: {error.strerror}; write one with a scan's --out") from None
     except RecursionError:
@@ -65,49 +122,60 @@ def read_plan(path: str) -> Plan:
         raise SweepkitError(f"{path} is not a usable plan ({error}); scan again") from None
 
 
-def _check_nesting(document: Any) -> None:
-    level = [document]
-    for _ in range(DEEPEST):
-        containers = (
-            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, (dict, list))
-        )
-        level = [value for values in containers for value in values if isinstance(value, (dict, list))]
-    if level:
+def _check_nesting(value: object, depth: int = 0) -> None:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return
+    if depth >= DEEPEST:
         raise RecursionError
+    for element in value:
+        _check_nesting(element, depth + 1)
 
 
-def _plan(document: Any) -> Plan:
+def _plan(document: Any, kinds: Mapping[str, AnyKind]) -> Plan:
     if not isinstance(document, dict) or type(document.get("schema_version")) is not int:
         raise ValueError("it has no schema_version that is a whole number")
-    fields = Fields(document)
-    version = fields.pop("schema_version")
+    version = document["schema_version"]
     if version > SCHEMA_VERSION:
         raise SweepkitError(
             f"this plan has format {version}, from a newer Sweepkit; this one reads {SCHEMA_VERSION}. "
             "Update Sweepkit, or scan again"
         )
-    tool, rows = fields.pop("tool", None), fields.pop("items", None)
+    tool, rows = document.get("tool"), document.get("items")
     if version < 1 or not isinstance(tool, str) or not isinstance(rows, list):
         raise ValueError("its schema_version, tool or items is wrong")
-    fields.pop("summary", None)
-    items = [_item(number, row) for number, row in enumerate(rows, 1)]
+    items = [_item(number, row, kinds) for number, row in enumerate(rows, 1)]
     if len({item.id for item in items}) != len(items):
         raise ValueError("two items have the same id")
-    return Plan(tool, items, fields)
+    options = document.get("options")
+    return Plan(
+        tool,
+        items,
+        codec.decode(_Notices, document).notices,
+        options=options if isinstance(options, dict) else {},
+        details=_without(document, (*_FRAME, "options", "notices")),
+        document=document,
+    )
 
 
-def _item(number: int, row: Any) -> Item:
+def _item(number: int, row: Any, kinds: Mapping[str, AnyKind]) -> AnyItem:
     if not isinstance(row, dict):
         raise ValueError(f"item {number} is not an object")
-    fields = Fields(row)
-    item_id, kind, verdict = (fields.pop(name, None) for name in ("id", "kind", "verdict"))
-    decision = fields.pop("decision", None) or ""
-    if not (isinstance(item_id, str) and isinstance(kind, str) and isinstance(decision, str)):
-        raise ValueError(f"the id, kind and decision of item {number} should be strings")
-    if verdict not in VERDICTS:
-        raise ValueError(f"the verdict of item {number} is {verdict!r}, not one of {', '.join(VERDICTS)}")
     try:
-        reasons = tuple(Reason(str(reason["code"]), str(reason["text"])) for reason in fields.pop("reasons", []))
-    except (TypeError, KeyError):
-        raise ValueError(f"item {number} has unreadable reasons") from None
-    return Item(item_id, kind, verdict, reasons, fields, decision)
+        common = codec.decode(_Row, row)
+    except codec.WrongField as error:
+        raise ValueError(f"in item {number}, {error}") from None
+    if common.verdict not in VERDICTS:
+        raise ValueError(f"the verdict of item {number} is {common.verdict!r}, not one of {', '.join(VERDICTS)}")
+    if common.kind not in kinds:
+        raise SweepkitError(f'item {common.id} has an unknown kind, "{common.kind}"; update Sweepkit, or scan again')
+    kind = kinds[common.kind]
+    try:
+        data = codec.decode(kind.data_type, row)
+        size = codec.decode(Size, row) if "bytes" in row else None
+        links = codec.decode(Links, row)
+    except codec.WrongField as error:
+        raise damaged(error) from None
+    decision = Decision(common.decision, common.into, common.reason)
+    return Item(kind, common.id, common.verdict, common.reasons, common.doubts, data, size, links, decision)

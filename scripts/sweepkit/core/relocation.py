@@ -11,7 +11,7 @@ from sweepkit.core import pins
 from sweepkit.core.journal import Entry, Run, moved
 from sweepkit.core.reverser import Reversers
 from sweepkit.errors import EXPECTED, SweepkitError, UsageError, explain
-from sweepkit.host import disk, file_history
+from sweepkit.host import disk, file_history, fs
 from sweepkit.host.paths import current_directory, is_within
 from sweepkit.host.repo import Repo
 
@@ -30,7 +30,7 @@ def origin_of(root: str) -> dict[str, Any]:
     try:
         repo = Repo.containing(root)
         commit = file_history.head_commit(repo.git)
-        return {"git_dir": repo.git_dir, "inode": os.stat(repo.git_dir).st_ino, "commit": commit}
+        return {"git_dir": repo.git_dir, "inode": fs.target_status(repo.git_dir).st_ino, "commit": commit}
     except EXPECTED:
         return {}
 
@@ -115,7 +115,7 @@ def _find(root: str, entries: Sequence[Entry], reversers: Reversers, offered: Se
 def _repository_at(root: str) -> Repo | None:
     if disk.is_absent(os.path.join(root, ".git")) and disk.is_absent(os.path.join(root, "HEAD")):
         return None
-    if os.path.isdir(os.path.join(root, "objects")) and disk.is_absent(os.path.join(root, ".git")):
+    if fs.is_dir(os.path.join(root, "objects")) and disk.is_absent(os.path.join(root, ".git")):
         return Repo(root)
     return Repo.containing(root)
 
@@ -125,7 +125,7 @@ def _evidence(repo: Repo, checkout: str, entries: Sequence[Entry], reversers: Re
         return _ITSELF
     commits = _commits(entries)
     shares_history = bool(commits and repo.existing(commits))
-    inode = os.stat(repo.git_dir).st_ino
+    inode = fs.target_status(repo.git_dir).st_ino
     is_same_folder = any(entry.origin.get("inode") == inode for entry in entries)  # a new folder may reuse it
     if is_same_folder and shares_history:
         return _ITSELF

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Collection, Sequence
 
 from sweepkit.core import pins, trash
-from sweepkit.core.journal import Entry, Step
+from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import BOOKKEEPING, CONTENT, FOUNDATION, KEPT, Reversers
 from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.paths import is_within
 from sweepkit.host.worktree_list import linked_admin_dir
 
@@ -21,7 +21,7 @@ def restore(entry: Entry, reversers: Reversers) -> None:
     """Raises Conflict if newer files alone are in the way of what is left."""
     if entry.done:
         _refuse_early(entry, reversers, _obstacles(entry, reversers))
-    left: list[Step] = []
+    left: list[Record] = []
     problems: list[BaseException] = []
     for step in entry.pending:
         if _waits(step, left, reversers):
@@ -62,9 +62,9 @@ def release(entries: Sequence[Entry]) -> None:
                 disk.remove(entry.storage())
 
 
-def _obstacles(entry: Entry, reversers: Reversers, coming: Collection[str] = ()) -> dict[Step, BaseException]:
+def _obstacles(entry: Entry, reversers: Reversers, coming: Collection[str] = ()) -> dict[Record, BaseException]:
     """A step inside a folder that is yet to come back can only be checked once it has."""
-    found: dict[Step, BaseException] = {}
+    found: dict[Record, BaseException] = {}
     folders = [path for path in coming if all(path != step.removed_path for step in entry.steps)]
     for step in entry.pending:
         if step.type in reversers and step.place and any(is_within(step.place, folder) for folder in folders):
@@ -78,7 +78,7 @@ def _obstacles(entry: Entry, reversers: Reversers, coming: Collection[str] = ())
     return found
 
 
-def _refuse_early(entry: Entry, reversers: Reversers, obstacles: dict[Step, BaseException]) -> None:
+def _refuse_early(entry: Entry, reversers: Reversers, obstacles: dict[Record, BaseException]) -> None:
     """Change nothing if a worktree or the like cannot come back, or if nothing but bookkeeping could."""
     for step, error in obstacles.items():
         if _role(step, reversers) == FOUNDATION:
@@ -88,11 +88,11 @@ def _refuse_early(entry: Entry, reversers: Reversers, obstacles: dict[Step, Base
         raise _failure(entry, list(obstacles.values()))
 
 
-def _role(step: Step, reversers: Reversers) -> str:
+def _role(step: Record, reversers: Reversers) -> str:
     return reversers[step.type].role if step.type in reversers else FOUNDATION
 
 
-def _is_substantial(step: Step, reversers: Reversers) -> bool:
+def _is_substantial(step: Record, reversers: Reversers) -> bool:
     return bool(step.text) and _role(step, reversers) != BOOKKEEPING
 
 
@@ -100,7 +100,7 @@ def _has_begun(entry: Entry, reversers: Reversers) -> bool:
     return any("restored" in step.marks and _is_substantial(step, reversers) for step in entry.steps)
 
 
-def _waits(step: Step, left: Sequence[Step], reversers: Reversers) -> bool:
+def _waits(step: Record, left: Sequence[Record], reversers: Reversers) -> bool:
     needs_next = step.type in reversers and reversers[step.type].needs_next
     for other in left:
         role = _role(other, reversers)
@@ -113,15 +113,15 @@ def _waits(step: Step, left: Sequence[Step], reversers: Reversers) -> bool:
     return False
 
 
-def _has_a_place(step: Step, failed: Step) -> bool:
+def _has_a_place(step: Record, failed: Record) -> bool:
     """Whether the worktree that holds it stands, although putting that back met an error on the way."""
     folder = failed.removed_path
     if not folder or "restoring" not in failed.marks or step.place == folder:
         return False
-    return is_within(step.place, folder) and os.path.isfile(os.path.join(folder, ".git"))
+    return is_within(step.place, folder) and fs.is_file(os.path.join(folder, ".git"))
 
 
-def _check(step: Step, reversers: Reversers) -> None:
+def _check(step: Record, reversers: Reversers) -> None:
     if step.type not in reversers:
         raise SweepkitError(f'a newer Sweepkit made this step ("{step.type}"); update to undo it')
     if step.type == trash.SAVE and trash.holds(step):
@@ -131,13 +131,13 @@ def _check(step: Step, reversers: Reversers) -> None:
         raise Conflict(obstacle) if is_conflict else SweepkitError(obstacle)
 
 
-def _check_worktree(step: Step) -> None:
+def _check_worktree(step: Record) -> None:
     """Files that came out of a worktree go back into it, and not into whatever has taken its path."""
     folder = step.entry.label
     git_dirs = [each.data["repo"] for each in step.entry.steps if each.type == pins.STEP]
     if not git_dirs or not os.path.isabs(folder) or step.place == folder or not is_within(step.place, folder):
         return
-    admin_dirs = os.path.realpath(os.path.join(git_dirs[0], "worktrees"))
+    admin_dirs = fs.real_path(os.path.join(git_dirs[0], "worktrees"))
     if os.path.dirname(linked_admin_dir(folder) or "") != admin_dirs:
         raise SweepkitError(
             f"{folder} is no longer a worktree of its repository; put it back, or run `git worktree repair` on it"
@@ -151,7 +151,7 @@ def _failure(entry: Entry, problems: Sequence[BaseException], opening: str = "")
         message += f"; {len(texts) - _MOST_NAMED} more cannot go back either"
     saved = entry.storage("files")
     is_unnamed = entry.storage() not in message or len(texts) > _MOST_NAMED
-    if is_unnamed and os.path.isdir(saved):
+    if is_unnamed and fs.is_dir(saved):
         message += f"; its saved files are in {saved}"
     if all(isinstance(problem, Conflict) for problem in problems):
         return Conflict(message)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, Mapping, NamedTuple
 
-from sweepkit.core.journal import Step
+from sweepkit.core.journal import Record
 
 IRREVERSIBLE = "irreversible"
 KEPT = "kept"  # undo cannot put it back, so it stays in the trash until the run expires
@@ -22,13 +22,13 @@ class Reverser(NamedTuple):
     `root`), `branch` or `ref` (a branch that the step needs), and `stored` (its files in the trash).
     """
 
-    reverse: Callable[[Step], None]
-    obstacle: Callable[[Step], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
+    reverse: Callable[[Record], None]
+    obstacle: Callable[[Record], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
     role: str = FOUNDATION
-    conflict: Callable[[Step], str | None] = lambda _: None  # what keeps only part of it from going back
+    conflict: Callable[[Record], str | None] = lambda _: None  # what keeps only part of it from going back
     needs_next: bool = False  # it is reversed only once the step recorded after it has been
-    is_built_on: Callable[[Step, Step], bool] = lambda _step, _later: False  # by a step of a later run
-    shows_in: Callable[[Step, str], bool] = lambda _step, _checkout: False  # to know a repository that has moved
+    is_built_on: Callable[[Record, Record], bool] = lambda _step, _later: False  # by a step of a later run
+    shows_in: Callable[[Record, str], bool] = lambda _step, _checkout: False  # to know a repository that has moved
 
 
 Reversers = Mapping[str, Reverser]

@@ -15,7 +15,6 @@ from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk, sizes
 
-RELEASE = "lease"  # the kind of the entries that the pool makes when a slot changes hands
 _SIZING_SECONDS = 1.0
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 
@@ -56,14 +55,9 @@ def load(run_id: str | None) -> Run | None:
         return Run.load(_folder(run_id))
     for each in reversed(known):
         run = Run.load(_folder(each))
-        if not is_release(run):
+        if not run.is_routine:
             return run
     return Run.load(_folder(known[-1])) if known else None
-
-
-def is_release(run: Run) -> bool:
-    """Agents make these as they work, at any moment, and the user has not asked for them."""
-    return run.tool == "pool" and all(entry.kind == RELEASE for entry in run.entries)
 
 
 def start(tool: str, plan_digest: str) -> Run:

@@ -2,61 +2,72 @@
 
 from __future__ import annotations
 
-from typing import Mapping, NamedTuple, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Sequence
 
-from sweepkit.core.plan import ASK, LATER, SAFE, Item, Plan
+from sweepkit.core.item import LATER, AnyItem
+from sweepkit.core.plan import Plan
+from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.errors import SweepkitError, UsageError
 from sweepkit.text import some_of
 
-_REMOVALS = ("delete", "fold")
+
+class Instruction(NamedTuple):
+    """One `--decide ID=DECISION:DETAIL`."""
+
+    item_id: str
+    decision: str
+    detail: str
 
 
 class Choices(NamedTuple):
     only: Sequence[str]
     also: Sequence[str]
-    decisions: Mapping[str, str]
-    reviewed: bool  # the file came from a review, where an undecided item is left alone
+    instructions: Sequence[Instruction]
+    is_reviewed: bool  # the file came from a review, where an undecided item is left alone
 
 
-def select(plan: Plan, choices: Choices) -> list[Item]:
-    items = {item.id: item._replace(decision=choices.decisions.get(item.id, item.decision)) for item in plan.items}
-    named = [*choices.only, *choices.also, *choices.decisions]
-    if unknown := [item_id for item_id in named if item_id not in items]:
+def with_decisions(plan: Plan, instructions: Sequence[Instruction]) -> Plan:
+    by_id = {instruction.item_id: instruction for instruction in instructions}
+    items = []
+    for item in plan.items:
+        items.append(_decided(item, by_id[item.id]) if item.id in by_id else item)
+    return replace(plan, items=items)
+
+
+def _decided(item: AnyItem, instruction: Instruction) -> AnyItem:
+    decision = replace(item.decision, name=instruction.decision)
+    if instruction.detail and instruction.decision in item.kind.destination_decisions:
+        decision = replace(decision, into=instruction.detail)
+    elif instruction.detail:
+        decision = replace(decision, reason=instruction.detail)
+    return replace(item, decision=decision)
+
+
+def select(plan: Plan, choices: Choices) -> list[AnyItem]:
+    """The plan must have been through `with_decisions`."""
+    items = {item.id: item for item in plan.items}
+    only, also = set(choices.only), set(choices.also)
+    named = [*choices.only, *choices.also, *(instruction.item_id for instruction in choices.instructions)]
+    unknown = [item_id for item_id in named if item_id not in items]
+    if unknown:
         raise UsageError(f"the plan has no item {some_of(unknown)}; ids are in the first column of the report")
-    for item in (items[item_id] for item_id in named):
-        if item.verdict not in (SAFE, ASK) and item.decision != LATER:
+    for item_id in named:
+        item = items[item_id]
+        if not item.is_offered and item.decision.name != LATER:
             raise SweepkitError(f"{item.id} is {item.verdict}, so it cannot be approved: {item.explanation}")
-        if item.verdict == ASK and not item.decision and item.id not in choices.also:
+        if item.verdict == ASK and not item.decision.name and item.id not in also:
             raise UsageError(f"{item.id} needs approval by name, and --only just narrows; add --also {item.id}")
-    return [item for item in items.values() if _is_approved(item, choices)]
+    return [item for item in plan.items if _is_approved(item, only, also, choices.is_reviewed)]
 
 
-def hold_back(selected: Sequence[Item], also: Sequence[str]) -> tuple[list[Item], list[str]]:
-    """Those that go ahead, and why each of the others waits. A folder goes only once each loose note in it has gone.
-
-    If a note is to stay, its folder goes only when named, and takes the note to the trash.
-    """
-    decisions = {item.id: item.decision for item in selected}
-
-    def why_it_waits(item: Item) -> str:
-        notes = item.fields.texts("waits_for")
-        if undecided := [note for note in notes if not decisions.get(note)]:
-            return f"this apply has no decision on the note in it, {some_of(undecided)}; add one, or sweep again"
-        keeps_a_note = any(decisions[note] not in _REMOVALS for note in notes)
-        is_guarded = item.fields.get("needs_approval") and not item.decision
-        if (keeps_a_note or is_guarded) and item.id not in also:
-            return f"it may hold a note that you want; to move all to the trash, add --also {item.id}"
-        return ""
-
-    waiting = {item.id: f"{item.fields.get('path')} stays: {why}" for item in selected if (why := why_it_waits(item))}
-    return [item for item in selected if item.id not in waiting], list(waiting.values())
-
-
-def _is_approved(item: Item, choices: Choices) -> bool:
-    if item.decision == LATER or item.verdict not in (SAFE, ASK):
+def _is_approved(item: AnyItem, only: set[str], also: set[str], is_reviewed: bool) -> bool:
+    if item.decision.name == LATER or not item.is_offered:
         return False
-    if item.id in choices.also:
+    if item.id in also:
         return True
-    if choices.only and item.id not in choices.only:
+    if only and item.id not in only:
         return False
-    return bool(item.decision) or (item.verdict == SAFE and (not choices.reviewed or item.id in choices.only))
+    if item.decision.name:
+        return True
+    return item.verdict == SAFE and (item.id in only or not is_reviewed)

@@ -10,24 +10,24 @@ from contextlib import contextmanager
 from typing import Iterator
 
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import sandbox
+from sweepkit.host import fs, sandbox
 
 _PATIENCE_SECONDS = 2.0
 
 
 def state_dir() -> str:
-    return os.path.realpath(os.path.expanduser(os.environ.get("SWEEPKIT_HOME") or "~/.sweepkit"))
+    return fs.real_path(fs.expand_home(os.environ.get("SWEEPKIT_HOME") or "~/.sweepkit"))
 
 
 def pools_dir() -> str:
-    return os.path.realpath(os.path.join(state_dir(), "worktrees"))
+    return fs.real_path(os.path.join(state_dir(), "worktrees"))
 
 
 @contextmanager
 def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
     """Yields the lock's descriptor."""
     try:
-        os.makedirs(state_dir(), mode=0o700, exist_ok=True)
+        fs.make_folders(state_dir(), mode=0o700)
         descriptor = lock(os.path.join(state_dir(), "lock"), patience)
     except OSError as error:
         message = f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"

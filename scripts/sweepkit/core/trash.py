@@ -6,9 +6,9 @@ import os
 from typing import Callable, Iterator
 
 from sweepkit.core import journal
-from sweepkit.core.journal import Entry, Step
+from sweepkit.core.journal import Entry, Record
 from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.text import some_of
 
 SAVE = "trash"
@@ -24,15 +24,15 @@ def empty_scrap(entry: Entry, on_file: Callable[[], None]) -> None:
     disk.remove(entry.storage("scrap"), on_file)
 
 
-def _stored(step: Step) -> str:
+def _stored(step: Record) -> str:
     return step.entry.storage(step.data["stored"])
 
 
-def holds(step: Step) -> bool:
+def holds(step: Record) -> bool:
     return not disk.is_absent(_stored(step))
 
 
-def obstacle(step: Step) -> str:
+def obstacle(step: Record) -> str:
     """What keeps all of it from going back."""
     stored, path = _stored(step), step.data["path"]
     if not holds(step):
@@ -45,7 +45,7 @@ def obstacle(step: Step) -> str:
     return ""
 
 
-def conflict(step: Step) -> str | None:
+def conflict(step: Record) -> str | None:
     """What keeps some of it from going back."""
     pairs = _pairs(_stored(step), step.data["path"]) if holds(step) else ()
     newer = [there for here, there in pairs if _is_taken(here, there)]
@@ -55,7 +55,7 @@ def conflict(step: Step) -> str | None:
     return f"{some_of(newer)} {verb} away, or take the saved copy from {_stored(step)}"
 
 
-def put_back(step: Step) -> None:
+def put_back(step: Record) -> None:
     """File by file where the folder exists again. Whatever cannot go back stays in the trash."""
     if not holds(step):
         return
@@ -65,7 +65,7 @@ def put_back(step: Step) -> None:
             if disk.is_absent(there):
                 disk.move(here, there)
             elif _is_same(here, there):
-                os.unlink(here)
+                fs.unlink(here)
         except EXPECTED as error:
             errors.append(explain(error))
     if errors:
@@ -75,12 +75,12 @@ def put_back(step: Step) -> None:
     disk.remove_empty_folders(_stored(step))
 
 
-def put_back_scrap(step: Step) -> None:
+def put_back_scrap(step: Record) -> None:
     if not step.entry.done and disk.is_absent(step.data["path"]) and holds(step):
-        os.rename(_stored(step), step.data["path"])
+        fs.rename(_stored(step), step.data["path"])
 
 
-def scrap_loss(step: Step) -> str | None:
+def scrap_loss(step: Record) -> str | None:
     """What `put_back_scrap` will not bring back. With no copy in the trash, the folder was deleted where it stood."""
     path = step.data["path"]
     if step.entry.done or (disk.is_absent(path) and not holds(step)):

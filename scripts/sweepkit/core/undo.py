@@ -6,10 +6,12 @@ import os
 from typing import Mapping, Sequence
 
 from sweepkit.core import order, pins, relocation, restore, trash
-from sweepkit.core.journal import Entry, Run, Step
+from sweepkit.core.journal import Entry, Record, Run
+from sweepkit.core.kind import AnyKind
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome, Progress
 from sweepkit.core.reverser import BOOKKEEPING, CONTENT, IRREVERSIBLE, KEPT, Reverser, Reversers
 from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host import fs
 
 __all__ = ["CORE_REVERSERS", "IRREVERSIBLE", "KEPT", "Reverser", "Reversers", "final_status", "losses", "undo"]
 
@@ -21,6 +23,13 @@ CORE_REVERSERS: Reversers = {
     IRREVERSIBLE: _NOTHING_TO_REVERSE,
     KEPT: _NOTHING_TO_REVERSE,
 }
+
+
+def reversers_of(kinds: Sequence[AnyKind]) -> Reversers:
+    reversers = dict(CORE_REVERSERS)
+    for kind in kinds:
+        reversers.update(kind.reversers())
+    return reversers
 
 
 def undo(
@@ -70,7 +79,7 @@ def _refusals(
             refusals[entry] = waiting[entry]
         elif entry in unfound:
             refusals[entry] = f"{unfound[entry]}; put it back, or say where it is with --repo"
-            if os.path.isdir(entry.storage("files")):
+            if fs.is_dir(entry.storage("files")):
                 refusals[entry] += f"; its saved files are in {entry.storage('files')}"
         elif waiting:
             refusals[entry] = "untouched, since another item waits for a later run; --only takes this one alone"
@@ -130,7 +139,7 @@ def losses(entry: Entry) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _loss(step: Step) -> str | None:
+def _loss(step: Record) -> str | None:
     if step.type == trash.DISCARD:
         return trash.scrap_loss(step)
     if step.type != IRREVERSIBLE:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sweepkit.core.plan import BLOCKED, Finding
+from sweepkit.core.verdicts import BLOCKED, Finding
 from sweepkit.host.checkout import Contents
 from sweepkit.text import some_of
 

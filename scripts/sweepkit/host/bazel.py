@@ -16,7 +16,6 @@ from sweepkit.errors import EXPECTED
 from sweepkit.host import disk, folders
 from sweepkit.host.paths import home
 from sweepkit.host.processes.model import Process
-from sweepkit.textfile import decode
 
 _BASE_NAME = re.compile(r"[0-9a-f]{32}")
 WORKSPACE_FILE = "DO_NOT_BUILD_HERE"
@@ -53,7 +52,7 @@ def _roots_in(file: str, workspace: str, seen: set[str]) -> Iterator[str]:
     with suppress(*EXPECTED):
         if os.path.lexists(file) and os.path.realpath(file) not in seen and len(seen) < 200:
             seen.add(os.path.realpath(file))
-            text = decode(disk.read_bytes(file, _LARGEST_RC) or b"")
+            text = os.fsdecode(disk.read_bytes(file, _LARGEST_RC) or b"").replace("\r\n", "\n")
     for verb, *words in parse_rc(text):
         if verb != "startup":
             yield from _roots_in(os.path.join(workspace, words[0].replace("%workspace%", workspace)), workspace, seen)

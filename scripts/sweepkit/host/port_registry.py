@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sweepkit.host import disk
 from sweepkit.host.agents.places import folders_of
 from sweepkit.host.paths import distinct
-from sweepkit.textfile import decode
 
 _LARGEST = 10_000_000
 
@@ -23,7 +22,7 @@ class HeldPort(NamedTuple):
 def read_held_ports() -> list[HeldPort]:
     rows = []
     for path in _registry_files():
-        rows += parse_held_ports(decode(disk.read_bytes(path, _LARGEST) or b""))
+        rows += parse_held_ports((disk.read_bytes(path, _LARGEST) or b"").decode("utf-8-sig", "replace"))
     return [row._replace(workspace=os.path.realpath(os.path.expanduser(row.workspace))) for row in rows]
 
 

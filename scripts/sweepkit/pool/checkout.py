@@ -8,7 +8,7 @@ from typing import Mapping, Sequence
 
 from sweepkit.core.discard import keep_versions
 from sweepkit.core.journal import Entry
-from sweepkit.host import bazel, disk
+from sweepkit.host import bazel, disk, fs
 from sweepkit.host import git as git_program
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.folders import recognise
@@ -44,7 +44,7 @@ class Checkout:
         slot, registry = self._slot, self._clone.registry
         if disk.is_absent(self._path):
             disk.remove(self._index)
-            os.mkdir(self._path)
+            fs.make_folder(self._path)
         registry.mark_released(slot)
         git = Git(self._path, slot.owner, self._path, env={"GIT_INDEX_FILE": self._index})
         extras = read_extras(git, exactly(slot.caches), bazel.output_base(self._path))
@@ -61,16 +61,16 @@ class Checkout:
 
     def switch(self, admin_dir: str, commit: str) -> None:
         git = Git(self._path, admin_dir, self._path, held=[self._held])
-        if os.path.exists(self._index):
+        if fs.exists(self._index):
             disk.link_or_copy(self._index, os.path.join(admin_dir, "index"))
         differing = ("diff-index", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit)
-        changed = rows(git(*differing), "\0") if self.caches or os.path.exists(self._index) else []
+        changed = rows(git(*differing), "\0") if self.caches or fs.exists(self._index) else []
         self.changed_lockfiles = [path for path in changed if os.path.basename(path) in LOCKFILES]
         in_the_way = [each for each in self.caches if any(is_within(p, each) or is_within(each, p) for p in changed)]
         # A cache is recognised by files of the commit that made it, such as Cargo.toml.
         outputs = {cache: output for cache in self.caches if (output := recognise(self._path, cache))}
         self._drop(in_the_way, outputs)
-        if os.path.exists(self._index) and self._needs_every_file(git, changed):
+        if fs.exists(self._index) and self._needs_every_file(git, changed):
             self._read_tree(git, git("mktree").strip())
         self._read_tree(git, commit)
         self._drop(self._no_longer_ignored(git), outputs)
@@ -106,7 +106,7 @@ class Checkout:
             return True
         attributes = disk.read_bytes(os.path.join(self._path, ".gitattributes")) or b""
         is_sparse = git.attempt("config", "--bool", "core.sparseCheckout").text.strip() == "true"
-        return is_sparse or b"filter=" in attributes or os.path.lexists(os.path.join(self._path, ".gitmodules"))
+        return is_sparse or b"filter=" in attributes or fs.is_present(os.path.join(self._path, ".gitmodules"))
 
     def _read_tree(self, git: Git, tree: str) -> None:
         # A partial clone, or LFS, may have to fetch.
@@ -125,7 +125,7 @@ class Checkout:
 
     def run_hook(self, commit: str) -> None:
         """As `git worktree add` would. It gets no lock, since it may start a daemon."""
-        has_hook = self._clone.config.get("core.hookspath") or os.path.exists(f"{self._slot.owner}/hooks/post-checkout")
+        has_hook = self._clone.config.get("core.hookspath") or fs.exists(f"{self._slot.owner}/hooks/post-checkout")
         if has_hook and git_program.version() >= (2, 36):
             arguments = ("hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(commit), commit, "1")
             result = Git(self._path).attempt(*arguments, network=True, timeout=None)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Iterator
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import bazel, disk
+from sweepkit.host import bazel, disk, fs
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import GitError
 from sweepkit.host.paths import is_same
@@ -63,13 +63,13 @@ class Clone:
             for slot in list(self.refresh().registry.slots.values()):
                 if self.standing(slot) == MOVED:
                     slot = self._adopt(slot)
-                had_base = slot.had_base or os.path.isdir(bazel.output_base(self.registry.path(slot)))
+                had_base = slot.had_base or fs.is_dir(bazel.output_base(self.registry.path(slot)))
                 self.registry.slots[slot.id] = slot._replace(had_base=had_base)
             yield descriptor
 
     def _adopt(self, slot: Slot) -> Slot:
         worktree, path = self.worktree(slot), self.registry.path(slot)
-        if worktree and os.path.isdir(path) and not self.registry.is_strangers(slot):
+        if worktree and fs.is_dir(path) and not self.registry.is_strangers(slot):
             disk.rewrite(os.path.join(path, ".git"), os.fsencode(f"gitdir: {worktree.admin_dir}\n"))
         return slot._replace(owner=self.repo.git_dir)
 
@@ -90,7 +90,7 @@ class Clone:
         is_held_elsewhere = slot.state == LEASED and not self.worktree(slot)
         if is_same(slot.owner, self.repo.git_dir):
             return UNLISTED if is_held_elsewhere else OURS
-        if os.path.isdir(slot.owner):
+        if fs.is_dir(slot.owner):
             return OTHER
         return STRANDED if is_held_elsewhere else MOVED
 
@@ -124,7 +124,7 @@ class Clone:
         )
         if matches or not target:
             return matches[0] if target else None
-        if place and place[0] == self.registry.folder and os.path.lexists(target):
+        if place and place[0] == self.registry.folder and fs.is_present(target):
             return self.registry.slots.get(place[1])
         free = [slot for slot in own if slot.state == FREE and slot.last_branch == target]
         by_path = self.registry.slots.get(place[1]) if place and os.path.isabs(target) else None

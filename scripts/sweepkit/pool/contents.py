@@ -7,7 +7,7 @@ import os
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Sequence
 
-from sweepkit.host import checkout, disk
+from sweepkit.host import checkout, disk, fs
 from sweepkit.host.git import Git, rows
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.repo import Config
@@ -61,8 +61,8 @@ def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
     for path in (path.rstrip("/") for path in pending):
         full = os.path.join(git.cwd, path)
         is_folder = disk.is_folder(full)
-        if os.path.islink(full):
-            is_bazels = path.startswith("bazel-") and os.path.basename(output_base) in os.readlink(full)
+        if fs.is_link(full):
+            is_bazels = path.startswith("bazel-") and os.path.basename(output_base) in fs.link_target(full)
             (extras.scrap if is_bazels else extras.files).append(path)
         elif _is_cache(path, patterns) and (is_folder or os.path.basename(path) not in _CACHES):
             extras.caches.append(path)
@@ -75,7 +75,7 @@ def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
 
 def _filled_submodules(git: Git) -> list[str]:
     """Git lists nothing inside these."""
-    index = checkout.read_index(git) if os.path.lexists(os.path.join(git.cwd, ".gitmodules")) else {}
+    index = checkout.read_index(git) if fs.is_present(os.path.join(git.cwd, ".gitmodules")) else {}
     folders = (path for path, entry in index.items() if entry.mode == checkout.SUBMODULE)
     return [path for path in folders if disk.is_directly_in(git.cwd, path) and disk.names_in(f"{git.cwd}/{path}")]
 

@@ -6,7 +6,7 @@ import os
 import tempfile
 from contextlib import suppress
 
-from sweepkit.host import checkout, disk
+from sweepkit.host import checkout, disk, fs
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.paths import is_within
 from sweepkit.host.repo import COMMIT_ID, HEADS, Repo, reflogs
@@ -37,7 +37,7 @@ def make_self_contained(worktree: Worktree, path: str) -> None:
     """A submodule's repository lies in git's entry for the worktree. It must go to the trash with its files."""
     folder = os.path.join(worktree.path, path)
     git_dir = linked_admin_dir(folder) if disk.is_folder(folder) else None
-    if git_dir and is_within(git_dir, worktree.admin_dir) and os.path.isdir(git_dir):
+    if git_dir and is_within(git_dir, worktree.admin_dir) and fs.is_dir(git_dir):
         worktree.git.attempt("config", "--file", os.path.join(git_dir, "config"), "--unset", "core.worktree")
         disk.remove(os.path.join(folder, ".git"))
         disk.move(git_dir, os.path.join(folder, ".git"))

@@ -7,8 +7,8 @@ import re
 from typing import Sequence
 
 from sweepkit.core.occupancy import occupancy
-from sweepkit.core.plan import BLOCKED, Finding
 from sweepkit.core.unsaved import unsaved_work
+from sweepkit.core.verdicts import BLOCKED, Finding
 from sweepkit.host import checkout, disk
 from sweepkit.host.paths import is_within, relative_to
 from sweepkit.host.processes.table import ProcessTable

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import Sequence
 
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.paths import is_within
 
 
 def _included_files(main: str) -> list[str]:
-    if not os.path.isfile(os.path.join(main, ".worktreeinclude")):
+    if not fs.is_file(os.path.join(main, ".worktreeinclude")):
         return []
     named = rows(Git(main)("ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude"), "\0")
     return [path for path in named if not path.endswith("/")]
@@ -24,7 +24,7 @@ def copy_included(main: str, slot: str) -> None:
     asked = as_lines((f"./{path}" for path in included), "\0")
     for path in rows(Git(slot).attempt("check-ignore", "-z", "--stdin", stdin=asked).text, "\0"):
         copy = os.path.normpath(os.path.join(slot, path))
-        if disk.is_absent(copy) and is_within(os.path.realpath(copy), slot):
+        if disk.is_absent(copy) and is_within(fs.real_path(copy), slot):
             disk.copy(os.path.join(main, path), copy)
 
 

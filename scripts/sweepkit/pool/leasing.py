@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple, Sequence
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain, is_disk_full
-from sweepkit.host import bazel, disk
+from sweepkit.host import bazel, disk, environment, fs
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.git import GitError
 from sweepkit.host.processes.liveness import STOPPED, Liveness
@@ -73,7 +73,7 @@ def _lease(clone: Clone, request: Request, liveness: Liveness, notices: list[str
             _check_branch_is_free(clone, wanted)
             slot, lock = _choose(clone, wanted, request.fresh, passed_over)
             stack.callback(os.close, lock)
-            slot = slot._replace(state=RESERVED, name=wanted.name, claimer=liveness.mark(os.getpid()))
+            slot = slot._replace(state=RESERVED, name=wanted.name, claimer=liveness.mark(environment.own_pid()))
             slot = slot._replace(detached=wanted.detached, base=wanted.base, base_sha=wanted.base and wanted.commit)
             clone.registry.save(slot := slot._replace(made_branch_at=wanted.commit if wanted.is_new else ""))
             _make_branch(clone, slot, wanted, pool_lock)
@@ -161,8 +161,8 @@ def _choose(clone: Clone, wanted: Wanted, fresh: bool, passed_over: set[str]) ->
     lockfiles = lockfile_digest(clone.repo.git, wanted.commit) if free[1:] else ""
 
     def fitness(slot: Slot) -> tuple[object, ...]:
-        is_there = os.path.isdir(registry.path(slot))
-        is_warm = (is_there and bool(slot.caches)) or os.path.isdir(bazel.output_base(registry.path(slot)))
+        is_there = fs.is_dir(registry.path(slot))
+        is_warm = (is_there and bool(slot.caches)) or fs.is_dir(bazel.output_base(registry.path(slot)))
         matches = (
             slot.last_commit == wanted.commit,
             slot.last_branch == wanted.name,

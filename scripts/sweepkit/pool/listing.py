@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, Dict, Sequence
 
-from sweepkit.host import bazel
+from sweepkit.host import bazel, fs
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.agents.sessions import find_session
 from sweepkit.host.processes.liveness import RUNNING, STOPPED, UNKNOWN, Liveness
@@ -32,7 +32,7 @@ def _order(row: Row) -> tuple[int, int, str]:
 
 def describe_slot(registry: Registry, slot: Slot, clone: Clone | None, liveness: Liveness) -> Row:
     path, worktree = registry.path(slot), clone and clone.worktree(slot)
-    standing = clone.standing(slot) if clone else STRANDED * (slot.state == LEASED and not os.path.isdir(slot.owner))
+    standing = clone.standing(slot) if clone else STRANDED * (slot.state == LEASED and not fs.is_dir(slot.owner))
     branch = worktree.branch if worktree else "" if slot.detached else slot.name
     warmth = _warmth(slot, path, liveness)
     used = max(slot.used_ms or slot.created_ms, int(1000 * bazel.last_use(warmth["output_base"])))
@@ -67,15 +67,15 @@ def describe_slot(registry: Registry, slot: Slot, clone: Clone | None, liveness:
         "lease_id": slot.lease_id,
         "used_ms": used,
     }
-    is_gone = slot.state == LEASED and (clone.is_checkout_gone(slot) if clone else not os.path.isdir(path))
+    is_gone = slot.state == LEASED and (clone.is_checkout_gone(slot) if clone else not fs.is_dir(path))
     return {**row, "notes": [note for note in ("checkout gone" * is_gone, standing, *_notes(row)) if note != OURS]}
 
 
 def _warmth(slot: Slot, path: str, liveness: Liveness) -> Row:
     base = bazel.output_base(path)
-    is_present = os.path.isdir(base)
+    is_present = fs.is_dir(base)
     server = bazel.server_pid(base, liveness.find) if is_present else 0
-    caches = [cache for cache in slot.caches if os.path.lexists(os.path.join(path, cache))]
+    caches = [cache for cache in slot.caches if fs.is_present(os.path.join(path, cache))]
     return {
         "had_base": slot.had_base or is_present,
         "output_base": base,

@@ -8,7 +8,7 @@ import re
 from typing import Iterator
 
 from sweepkit.core.state import pools_dir
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.paths import is_within, relative_to
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import registered_path
@@ -39,7 +39,7 @@ def pool_folder(repo: Repo, origin: str) -> str:
 
 def _local_folder(repo: Repo, origin: str) -> str:
     local = os.path.join(pools_dir(), "local")
-    source = os.path.realpath(os.path.join(repo.root, re.sub(r"^file://", "", origin)))
+    source = fs.real_path(os.path.join(repo.root, re.sub(r"^file://", "", origin)))
     name = re.sub(r"[^\w.-]", "-", re.sub(r"/?\.git$", "", source).rpartition("/")[2])[:40]
     return os.path.join(local, f"{name.lstrip('.')}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}")
 
@@ -50,7 +50,7 @@ def shown_url(origin: str) -> str:
 
 def slot_at(path: str) -> tuple[str, str] | None:
     """The pool's folder and the slot's id, for a path at or below a slot."""
-    path = os.path.realpath(path)
+    path = fs.real_path(path)
     parts = relative_to(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
     for depth, part in enumerate(parts):
         if part == ".slots":  # an add's staging folder

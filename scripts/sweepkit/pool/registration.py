@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.paths import is_same
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import linked_admin_dir, registered_path
@@ -43,12 +43,12 @@ def unregister(repo: Repo, registry: Registry, slot: Slot, keep_as: str = "") ->
         # An entry that was moved elsewhere keeps its name, and is no longer the pool's.
         served = registered_path(os.path.join(entries, name))
         if served is None or any(is_same(served, path) for path in own):
-            os.rename(os.path.join(entries, name), leaving)
+            fs.rename(os.path.join(entries, name), leaving)
             if keep_as and disk.is_absent(keep_as):
                 disk.move(leaving, keep_as)
             disk.remove(leaving)
     disk.remove(os.path.dirname(_staging(registry, slot)))
-    if os.path.isdir(registry.path(slot)) and not registry.is_strangers(slot):
+    if fs.is_dir(registry.path(slot)) and not registry.is_strangers(slot):
         registry.mark_released(slot)
 
 

@@ -9,12 +9,11 @@ from typing import Any, Iterable, Iterator
 
 from sweepkit.core import state
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.worktree_list import linked_admin_dir
 from sweepkit.pool.location import SLOT_FOLDER, SLOT_PREFIX
 from sweepkit.pool.refusal import Refusal
 from sweepkit.pool.slot import LEASED, RESERVED, Slot, now_ms, slot_from, to_json
-from sweepkit.textfile import decode
 
 VERSION = 1
 LEASE_FILE = "sweepkit-lease.json"  # a copy of the record, in git's entry for the worktree
@@ -43,7 +42,7 @@ class Registry:
         self.slots, self.damage = {}, ""
         data = disk.read_bytes(self._file)
         try:
-            document: Any = {"version": VERSION, "slots": []} if data is None else json.loads(decode(data))
+            document: Any = {"version": VERSION, "slots": []} if data is None else json.loads(data)
             if document["version"] > VERSION:
                 raise Refusal("registry_too_new", f"{self._file} is from a newer Sweepkit; update to use this pool")
             self.slots = {slot.id: slot for slot in map(slot_from, document["slots"])}
@@ -59,7 +58,7 @@ class Registry:
 
     def save(self, *changed: Slot) -> None:
         """The caller must hold the lock."""
-        if self.damage and os.path.exists(self._file):
+        if self.damage and fs.exists(self._file):
             disk.copy(self._file, f"{self._file}.damaged-{now_ms()}")
             self.damage = ""
         self.slots.update((slot.id, slot) for slot in changed)
@@ -69,8 +68,8 @@ class Registry:
     @contextmanager
     def locked(self) -> Iterator[int]:
         """For changes to the records, and to git's list of worktrees, which two commands must not make at once."""
-        os.makedirs(state.state_dir(), mode=0o700, exist_ok=True)
-        os.makedirs(self.folder, exist_ok=True)
+        fs.make_folders(state.state_dir(), mode=0o700)
+        fs.make_folders(self.folder)
         descriptor = state.lock(os.path.join(self.folder, "pool.lock"), _PATIENCE_SECONDS)
         if descriptor is None:
             raise Refusal("busy", "another command has kept the pool locked; try again", retryable=True)
@@ -81,7 +80,7 @@ class Registry:
 
     def claim(self, slot: Slot, patience: float = 0.0) -> int | None:
         """The lock of whoever is changing the slot's files. The kernel frees it, so a free one proves a crash."""
-        os.makedirs(self.private(slot), exist_ok=True)
+        fs.make_folders(self.private(slot))
         return state.lock(self.private(slot, "lock"), patience)
 
     def mark_released(self, slot: Slot) -> None:

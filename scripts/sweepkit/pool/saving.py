@@ -9,10 +9,10 @@ import os
 from typing import Iterator, Sequence
 
 from sweepkit.core import runs
-from sweepkit.core.journal import Entry, Step
+from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import CONTENT, Reverser
 from sweepkit.errors import Conflict
-from sweepkit.host import checkout, disk
+from sweepkit.host import checkout, disk, fs
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
 from sweepkit.pool.slot import Slot
@@ -48,12 +48,12 @@ def save_files(
             disk.move(os.path.join(root, path), entry.storage(stored, path))
 
 
-def _checkout(step: Step) -> Worktree | None:
+def _checkout(step: Record) -> Worktree | None:
     branch, git_dir = step.data["branch"], step.data["repo"]
-    if not os.path.isdir(git_dir):
+    if not fs.is_dir(git_dir):
         return None
     repo = Repo(git_dir)
-    present = [each for each in list_worktrees(repo) if os.path.isdir(each.path)]
+    present = [each for each in list_worktrees(repo) if fs.is_dir(each.path)]
     having = [each for each in present if repo.name_key(each.branch) == repo.name_key(branch)]
     if not branch:  # one that was there before is someone else's
         made = {each: disk.newest_change([os.path.join(each.admin_dir, "commondir")]) for each in having}
@@ -61,14 +61,14 @@ def _checkout(step: Step) -> Worktree | None:
     return having[0] if len(having) == 1 else None
 
 
-def _files(step: Step) -> Iterator[tuple[str, str]]:
+def _files(step: Record) -> Iterator[tuple[str, str]]:
     stored = step.entry.storage(step.data["stored"])
-    for relative, entry in disk.walk(stored) if os.path.isdir(stored) else ():
+    for relative, entry in disk.walk(stored) if fs.is_dir(stored) else ():
         if not entry.is_dir(follow_symlinks=False) or not disk.names_in(entry.path):
             yield relative, entry.path
 
 
-def _obstacle(step: Step) -> str:
+def _obstacle(step: Record) -> str:
     worktree, stored, data = _checkout(step), step.entry.storage(step.data["stored"]), step.data
     if worktree is None:
         lease = shell_command("pool.py", "add", *([data["branch"]] if data["branch"] else [data["commit"], "--detach"]))
@@ -78,7 +78,7 @@ def _obstacle(step: Step) -> str:
     return _conflict(step, worktree, newer) if newer and is_all else ""
 
 
-def _newer(step: Step, worktree: Worktree) -> list[str]:
+def _newer(step: Record, worktree: Worktree) -> list[str]:
     """The saved files whose place has been taken by something that exists nowhere else."""
     pristine, main = _pristine(step, worktree), Repo(step.data["repo"]).root
     newer = []
@@ -88,18 +88,18 @@ def _newer(step: Step, worktree: Worktree) -> list[str]:
     return newer
 
 
-def _conflict(step: Step, worktree: Worktree, newer: Sequence[str]) -> str:
+def _conflict(step: Record, worktree: Worktree, newer: Sequence[str]) -> str:
     stored = step.entry.storage(step.data["stored"])
     return f"{some_of(newer)} in {worktree.path} would be overwritten; the saved files are in {stored}"
 
 
-def _partial_conflict(step: Step) -> str | None:
+def _partial_conflict(step: Record) -> str | None:
     worktree = _checkout(step)
     newer = _newer(step, worktree) if worktree else []
     return _conflict(step, worktree, newer) if worktree and newer else None
 
 
-def _pristine(step: Step, worktree: Worktree) -> set[str]:
+def _pristine(step: Record, worktree: Worktree) -> set[str]:
     """The tracked files that are still what the holder started from, and so may be replaced."""
     if worktree.commit != step.data["commit"]:
         return set()
@@ -110,20 +110,20 @@ def _pristine(step: Step, worktree: Worktree) -> set[str]:
 def _is_copy(root: str, path: str, main: str) -> bool:
     """As .worktreeinclude makes."""
     there, original = os.path.join(root, path), os.path.join(main, path)
-    is_pair = root != main and disk.is_directly_in(root, path) and os.path.isfile(there) and os.path.isfile(original)
+    is_pair = root != main and disk.is_directly_in(root, path) and fs.is_file(there) and fs.is_file(original)
     return is_pair and disk.same_content(there, original)
 
 
 def _is_taken(root: str, path: str, saved: str) -> bool:
     there = os.path.join(root, path)
-    if os.path.realpath(os.path.dirname(there)) != os.path.dirname(there):
+    if fs.real_path(os.path.dirname(there)) != os.path.dirname(there):
         return True
     if disk.is_folder(there) or disk.is_folder(saved):
         return not disk.is_absent(there) and disk.is_folder(there) != disk.is_folder(saved)
     return not disk.is_absent(there) and not disk.same_content(saved, there)
 
 
-def _put_back(step: Step) -> None:
+def _put_back(step: Record) -> None:
     worktree = _checkout(step)
     if worktree is None:
         return

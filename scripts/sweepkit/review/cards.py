@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from sweepkit.core.plan import Fields, Item, Plan
+from sweepkit.core.item import Item
+from sweepkit.core.plan import Fields, Plan
 from sweepkit.errors import SweepkitError
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
-from sweepkit.core.plan import VERDICTS, Plan
+from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import read_plan
+from sweepkit.core.verdicts import VERDICTS
 from sweepkit.errors import SweepkitError, UsageError
+from sweepkit.host import fs
 from sweepkit.host.paths import short_path
-from sweepkit.notes import scan as notes
+from sweepkit.kinds.notes import scan as notes
 from sweepkit.review.cards import Deck
 from sweepkit.review.item_cards import KINDS, item_card
 from sweepkit.review.note_cards import note_card
@@ -19,11 +21,11 @@ _CARDS = {**dict.fromkeys(KINDS, item_card), notes.KIND: note_card}
 
 
 def open_deck(path: str, *outputs: str) -> Deck:
-    files = [os.path.realpath(file) for file in (path, *outputs)]
+    files = [fs.real_path(file) for file in (path, *outputs)]
     if len(set(files)) < len(files):
         raise UsageError("the plan and each output must be different files")
     for output in outputs:  # found out now, not after the user has decided everything
-        if os.path.isdir(output) or not os.access(os.path.dirname(os.path.realpath(output)), os.W_OK):
+        if fs.is_dir(output) or not os.access(os.path.dirname(fs.real_path(output)), os.W_OK):
             raise SweepkitError(f"cannot write {output}; name a file in a folder that exists and is writable")
     plan = read_plan(path)
     if unknown := sorted({item.kind for item in plan.items} - _CARDS.keys()):

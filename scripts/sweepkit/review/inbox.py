@@ -8,6 +8,7 @@ from typing import Any
 
 from sweepkit.core.plan_file import read_plan, write_plan
 from sweepkit.errors import SweepkitError
+from sweepkit.host import fs
 from sweepkit.review.cards import Deck, Verdict, checked_verdict
 
 
@@ -16,7 +17,7 @@ class Inbox:
         self.deck, self.path = deck, path
         self.verdicts: dict[str, Verdict] = {}
         self._cards = {card.item.id: card for card in deck.cards}
-        if os.path.isfile(path) and os.path.getsize(path):
+        if fs.is_file(path) and os.path.getsize(path):
             self._resume()
 
     def _resume(self) -> None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any, Iterator, Sequence
 
-from sweepkit.core.plan import ASK, LATER, SAFE, Fields, Item, Plan
+from sweepkit.core.item import LATER, Item
+from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.host.paths import short_path
 from sweepkit.review.cards import Card, Choice, Sheet
 from sweepkit.text import human_age, human_size, printable, some_of

@@ -6,7 +6,8 @@ import os
 from collections import Counter
 from typing import Any, Callable, Sequence
 
-from sweepkit.core.plan import Item, Plan
+from sweepkit.core.item import Item
+from sweepkit.core.plan import Plan
 from sweepkit.host.paths import short_path
 from sweepkit.sweep.totals import KIND_NAMES, totals
 from sweepkit.text import printable

@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from typing import Iterator, Sequence
 
 from sweepkit.errors import SweepkitError
+from sweepkit.host import environment
 
 RESIZED = "resized"
 _ENTER, _LEAVE = "\033[?1049h\033[?25l\033[?7l\033[?2004h", "\033[?2004l\033[?7h\033[?25h\033[?1049l"
@@ -114,7 +115,7 @@ def full_screen() -> Iterator[Terminal]:
 
     def suspend(*_: object) -> None:
         terminal.release()
-        os.kill(os.getpid(), signal.SIGSTOP)
+        os.kill(environment.own_pid(), signal.SIGSTOP)
         terminal.take()
 
     handlers = {signal.SIGWINCH: lambda *_: None, signal.SIGTSTP: suspend, signal.SIGTERM: signal.default_int_handler}

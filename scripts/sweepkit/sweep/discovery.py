@@ -8,11 +8,11 @@ import sys
 from typing import Iterable, Iterator, NamedTuple
 
 from sweepkit.errors import EXPECTED, explain
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.paths import home, identity, is_same
 from sweepkit.host.repo import HEADS, Repo, checkout_top
 from sweepkit.host.worktree_list import linked_admin_dir, list_worktrees
-from sweepkit.notes.roles import OTHER_PEOPLES
+from sweepkit.kinds.notes.roles import OTHER_PEOPLES
 
 _NOT_PROJECTS = {"pyvenv.cfg", "CACHEDIR.TAG"}  # files that mark a folder as made by a tool
 
@@ -26,7 +26,7 @@ def repositories_under(top: str) -> Discovered:
     """A bare repository counts if it has worktrees."""
     found = Discovered({}, {})
     folders = list(_checkouts(top, found.unreadable))
-    for folder in sorted(folders, key=lambda folder: (not os.path.isdir(f"{folder}/.git"), folder)):
+    for folder in sorted(folders, key=lambda folder: (not fs.is_dir(f"{folder}/.git"), folder)):
         try:
             git_dir = _shared_git_dir(folder)
         except EXPECTED as error:
@@ -61,7 +61,7 @@ def lasting_checkout(repo: Repo, found_at: str) -> str:
     default = repo.name_key(repo.head_ref())
     for worktree in list_worktrees(repo):
         is_lasting = worktree.is_main or repo.name_key(HEADS + worktree.branch) == default
-        if is_lasting and worktree.commit and os.path.lexists(f"{worktree.path}/.git"):
+        if is_lasting and worktree.commit and fs.is_present(f"{worktree.path}/.git"):
             return worktree.path
     return ""
 
@@ -95,7 +95,7 @@ def _shared_git_dir(folder: str) -> str:
     """Empty for a submodule, and for a worktree whose repository is gone."""
     if disk.is_absent(os.path.join(folder, ".git")):
         return folder
-    own = linked_admin_dir(folder) or os.path.realpath(os.path.join(folder, ".git"))
-    if "/.git/modules/" in own or disk.is_absent(own) or not os.path.isdir(own):
+    own = linked_admin_dir(folder) or fs.real_path(os.path.join(folder, ".git"))
+    if "/.git/modules/" in own or disk.is_absent(own) or not fs.is_dir(own):
         return ""
-    return os.path.realpath(os.path.join(own, disk.read_line(os.path.join(own, "commondir")) or ""))
+    return fs.real_path(os.path.join(own, disk.read_line(os.path.join(own, "commondir")) or ""))

@@ -6,19 +6,22 @@ import os
 from contextlib import suppress
 from typing import Sequence
 
-from sweepkit.core.plan import ASK, SAFE, Item, Plan, Reason
+from sweepkit.core.item import Item
+from sweepkit.core.plan import Plan
+from sweepkit.core.verdicts import ASK, SAFE, Reason
 from sweepkit.errors import EXPECTED
+from sweepkit.host import fs
 from sweepkit.host.processes.table import ProcessTable
-from sweepkit.notes import scan as notes
-from sweepkit.notes.labels import name_of
-from sweepkit.notes.model import COMMITTED
-from sweepkit.notes.places import is_markdown
+from sweepkit.kinds.notes import scan as notes
+from sweepkit.kinds.notes.labels import name_of
+from sweepkit.kinds.notes.model import COMMITTED
+from sweepkit.kinds.notes.places import is_markdown
+from sweepkit.kinds.processes.rules import UNKNOWN_ORPHAN
+from sweepkit.kinds.worktrees.judge import POOL_SLOT
+from sweepkit.kinds.worktrees.strays import fingerprint
+from sweepkit.kinds.worktrees.survey import STRAY, WORKTREE
 from sweepkit.pool import bases, pruning
-from sweepkit.processes.rules import UNKNOWN_ORPHAN
 from sweepkit.text import some_of
-from sweepkit.worktrees.judge import POOL_SLOT
-from sweepkit.worktrees.strays import fingerprint
-from sweepkit.worktrees.survey import STRAY, WORKTREE
 
 
 def one_for_each_tree(leaks: Sequence[Item], browsers: Sequence[Item]) -> list[Item]:
@@ -99,7 +102,7 @@ def guarded(item: Item, note_scans: Sequence[Plan]) -> Item:
     ignored = (os.path.join(folder, path) for path in item.fields.texts("ignored"))
     if kept := [path for scan in scans for checkout, path in scan.fields["kept"] if checkout == folder]:
         reason = Reason("holds-kept-note", f"it holds {some_of(kept)}, which you kept or parked")
-    elif not scans and any(is_markdown(path) or os.path.isdir(path) for path in ignored):
+    elif not scans and any(is_markdown(path) or fs.is_dir(path) for path in ignored):
         reason = Reason("notes-unread", "its ignored files could not be searched for notes")
     else:
         return item

@@ -8,31 +8,33 @@ from collections import defaultdict
 from functools import partial
 from typing import Callable, Dict, Mapping, NamedTuple, Sequence, Tuple
 
-from sweepkit.caches.scan import scan_caches
 from sweepkit.core import runs
+from sweepkit.core.item import Item
 from sweepkit.core.outcome import Progress
-from sweepkit.core.plan import SAFE, VERDICTS, Fields, Item, Plan
+from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.verdicts import SAFE, VERDICTS
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import forks
+from sweepkit.host import forks, fs
 from sweepkit.host.paths import current_directory, distinct, is_same
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo, checkout_top
-from sweepkit.notes import scan as notes
-from sweepkit.notes.model import COMMITTED
-from sweepkit.notes.model import Options as NoteOptions
-from sweepkit.notes.suggest import KEEP, PARK
-from sweepkit.notes.survey import Survey
+from sweepkit.kinds.caches.scan import scan_caches
+from sweepkit.kinds.notes import scan as notes
+from sweepkit.kinds.notes.model import COMMITTED
+from sweepkit.kinds.notes.model import Options as NoteOptions
+from sweepkit.kinds.notes.suggest import KEEP, PARK
+from sweepkit.kinds.notes.survey import Survey
+from sweepkit.kinds.pool.scan import scan_bases, scan_slots
+from sweepkit.kinds.processes.leaks import Options as LeakOptions
+from sweepkit.kinds.processes.scan import going_with, scan_browsers, scan_leaks
+from sweepkit.kinds.worktrees import abandoned
+from sweepkit.kinds.worktrees import scan as worktrees
+from sweepkit.kinds.worktrees.options import Options
 from sweepkit.pool import bases, location
 from sweepkit.pool.registry import Registry
-from sweepkit.pool.scan import scan_bases, scan_slots
-from sweepkit.processes.leaks import Options as LeakOptions
-from sweepkit.processes.scan import going_with, scan_browsers, scan_leaks
 from sweepkit.sweep import links
 from sweepkit.sweep.discovery import lasting_checkout, once_each, repositories_under
 from sweepkit.text import some_of
-from sweepkit.worktrees import abandoned
-from sweepkit.worktrees import scan as worktrees
-from sweepkit.worktrees.options import Options
 
 TOOL = "sweep"
 MACHINE = "this machine"
@@ -96,12 +98,12 @@ def _checkouts(scope: Scope, failures: list[dict[str, str]]) -> tuple[dict[str, 
             found.append((repo.git_dir, named[-1]))
         except EXPECTED as error:
             if scope.repos or "is not a git repository" not in str(error):
-                failures.append({"path": os.path.abspath(folder), "scan": "repository", "error": explain(error)})
+                failures.append({"path": fs.absolute_path(folder), "scan": "repository", "error": explain(error)})
     unreadable: dict[str, str] = {}
     for folder in scope.under:
         if _is_no_folder(folder):
             raise SweepkitError(f"{folder} is not a folder; pass one that holds repositories with --under")
-        discovered = repositories_under(os.path.realpath(folder))
+        discovered = repositories_under(fs.real_path(folder))
         found += discovered.checkouts.items()
         unreadable.update(discovered.unreadable)
     for folder in distinct(unreadable):
@@ -112,7 +114,7 @@ def _checkouts(scope: Scope, failures: list[dict[str, str]]) -> tuple[dict[str, 
 def _is_no_folder(path: str) -> bool:
     """One that may not be looked at could be a folder, and the search reports it."""
     try:
-        return not stat.S_ISDIR(os.stat(path).st_mode)
+        return not stat.S_ISDIR(fs.target_status(path).st_mode)
     except OSError as error:
         return not isinstance(error, PermissionError)
 

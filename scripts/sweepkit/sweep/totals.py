@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Callable, NamedTuple, Sequence
 
-from sweepkit.core.plan import BLOCKED, UNKNOWN, Item
+from sweepkit.core.item import Item
+from sweepkit.core.verdicts import BLOCKED, UNKNOWN
 
 KIND_NAMES = {
     "worktree": "worktrees",

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import importlib
 
-from sweepkit.cli.invocation import Invocation
-from sweepkit.cli.pool.output import Call
 from sweepkit.cli.pool_arguments import VERBS
 from sweepkit.errors import EXPECTED
+from sweepkit.pool.call import Call
+from sweepkit.reports.invocation import Invocation
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sweepkit.cli.pool.output import Call, escaped
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.pool import leasing, releasing
+from sweepkit.pool.call import Call, escaped
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.listing import describe_slot
 from sweepkit.pool.refusal import Refusal

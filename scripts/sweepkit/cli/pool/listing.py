@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from sweepkit.cli.pool.output import Call, escaped, heading, table
 from sweepkit.host import bazel
 from sweepkit.host.paths import current_directory, home, is_within, short_path
 from sweepkit.pool import location
+from sweepkit.pool.call import Call, escaped, heading, table
 from sweepkit.pool.clone import OTHER, STRANDED
 from sweepkit.pool.listing import Row, coarse, describe_pool, describe_sessions, describe_slot, shown_branch, tenure
 from sweepkit.pool.refusal import Refusal

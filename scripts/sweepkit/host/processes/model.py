@@ -54,6 +54,7 @@ class TcpSocket(NamedTuple):
 class Backend(Protocol):
     """One reading: an answer may be remembered. Zombies are dead, and left out."""
 
+    runs_programs: bool  # whether a reading starts other programs, and so is slow
     splits_arguments: bool  # whether an argument with spaces arrives as several
 
     def processes(self) -> list[Process]:

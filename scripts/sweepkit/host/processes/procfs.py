@@ -49,6 +49,7 @@ def parse_stat(text: str) -> Stat:
 
 
 class Procfs:
+    runs_programs = False
     splits_arguments = False
 
     def __init__(self) -> None:

@@ -61,6 +61,7 @@ def parse_variables(listing: str, processes: dict[int, Process]) -> dict[int, di
 
 
 class PsLsof:
+    runs_programs = True
     splits_arguments = True
 
     def processes(self) -> list[Process]:

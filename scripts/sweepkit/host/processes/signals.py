@@ -14,7 +14,8 @@ def is_running(pid: int, start: str) -> bool:
     return backend().start_of(pid) == start
 
 
-def send(pid: int, start: str, signal_number: int) -> None:
+def send(pid: int, start: str, signal_name: str) -> None:
+    signal_number = signal.Signals[signal_name]
     if pid <= 1:  # 0 and below name groups
         raise ValueError(f"refusing to signal pid {pid}")
     handle = _open_pidfd(pid)  # taken before the check, so that a pid reused after it cannot get the signal

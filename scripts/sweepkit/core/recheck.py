@@ -1,0 +1,39 @@
+"""Judging an item again just before acting on it. An approval holds only for what the user was shown."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from sweepkit.core import codec
+from sweepkit.core.cleaner import Cleaner, NotOffered
+from sweepkit.core.item import Item
+from sweepkit.core.verdicts import BLOCKED, Data
+from sweepkit.text import some_of
+
+
+def judge_again(cleaner: Cleaner[Any, Data], shown: Item[Data]) -> Item[Data] | None:
+    """The item as it is now, with the user's decision; None if it is gone. Raises NotOffered if it has changed."""
+    facts = cleaner.observe(shown)
+    if facts is None:
+        return None
+    fresh = shown.kind.item(facts)
+    check_unchanged(shown, fresh)
+    unshown = cleaner.unshown(shown.data, fresh.data)
+    if unshown:
+        raise NotOffered(f"the plan did not show {some_of(unshown)}")
+    return replace(fresh, decision=shown.decision)
+
+
+def check_unchanged(shown: Item[Data], fresh: Item[Data]) -> None:
+    if fresh.verdict == BLOCKED:
+        raise NotOffered(fresh.explanation)
+    if fresh.verdict != shown.verdict:
+        raise NotOffered(f"its verdict is now {fresh.verdict}: {fresh.explanation}")
+    if fresh.id != shown.id:
+        raise NotOffered("its id does not match it, so the plan was edited")
+    changed = codec.changed_field(shown.data, fresh.data)
+    if changed:
+        raise NotOffered(f"its {changed} changed since the scan; now: {fresh.explanation}")
+    if list(fresh.doubts) != list(shown.doubts):
+        raise NotOffered(f"its doubts changed since the scan; now: {fresh.explanation}")

@@ -1,0 +1,60 @@
+"""What a sweep gives each kind to look at, and what it gets back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable, Collection, NamedTuple, Sequence
+
+from sweepkit.core.item import AnyItem
+from sweepkit.errors import SweepkitError
+from sweepkit.host.paths import is_same
+from sweepkit.host.processes.table import ProcessTable
+from sweepkit.host.repo import Repo
+
+MACHINE = "this machine"
+
+
+class Project(NamedTuple):
+    """A repository that a sweep covers."""
+
+    git_dir: str
+    checkout: str  # the one by which it was found
+    is_named: bool  # the user pointed at that checkout
+
+    def open(self) -> Repo:
+        repo = Repo.containing(self.checkout)
+        if not is_same(repo.git_dir, self.git_dir):  # git climbs past a damaged repository, into any that encloses it
+            raise SweepkitError(f"git does not take {self.git_dir} for a repository")
+        return repo
+
+
+@dataclass(frozen=True)
+class Scope:
+    projects: Sequence[Project] = ()
+    offline: bool = False
+    current: Sequence[str] = ()  # the checkouts that the user named, then the working directory
+
+
+class Tables(NamedTuple):
+    """One reading of the process table serves a whole sweep."""
+
+    now: ProcessTable
+    later: ProcessTable  # as it will be once the safe processes have been ended
+
+
+@dataclass(frozen=True)
+class Found:
+    """The result of one scan. A kind may extend it with what its own `holds` needs to know."""
+
+    items: Sequence[AnyItem] = ()
+    notices: Sequence[str] = ()
+    failure: str = ""  # why part of the scan failed, though the rest stands
+    ending: Collection[int] = ()  # the pids that will be gone once its safe items are
+    needed_checkouts: Sequence[str] = ()  # its items are applied from these, so nothing may offer them
+
+
+class Scan(NamedTuple):
+    place: str  # a checkout, or MACHINE
+    name: str
+    run: Callable[[Tables], Found]
+    ends_processes: bool = False  # it then runs before the others, which are told what it would end

@@ -1,0 +1,48 @@
+"""What all the kinds share during one apply."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from typing import Any, Callable, Sequence, TypeVar, cast
+
+from sweepkit.core.outcome import Progress
+from sweepkit.core.plan import Plan
+from sweepkit.host.processes.table import ProcessTable, read_table
+
+T = TypeVar("T")
+
+_REUSE_SECONDS = 2.0
+_REUSE_TIMES_ITS_COST = 4
+
+
+class Setting:
+    def __init__(self, plan: Plan, progress: Progress, locks: Sequence[int] = ()) -> None:
+        self.plan = plan
+        self.progress = progress
+        self.locks = locks  # descriptors that a child process must keep, in case it outlives us
+        self.tally: Counter[str] = Counter()  # what the steps have measured so far
+        self.would_end: set[int] = set()  # in a dry run, the pids that would have been ended by now
+        self._shared: dict[object, Any] = {}
+        self._table: ProcessTable | None = None
+        self._table_expires = 0.0
+
+    def shared(self, make: Callable[[Setting], T]) -> T:
+        """One instance for the whole apply, for state that related kinds or steps have in common."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(T, self._shared[make])
+
+    def process_table(self) -> ProcessTable:
+        """The processes as they are now. A reading that takes ps and lsof serves the next few items too."""
+        started = time.monotonic()
+        if self._table is None or started >= self._table_expires:
+            self._table = read_table()
+            finished = time.monotonic()
+            if self._table.system.runs_programs:
+                self._table_expires = finished + max(_REUSE_SECONDS, _REUSE_TIMES_ITS_COST * (finished - started))
+        return self._table.without(self.would_end) if self.would_end else self._table
+
+    def forget_process_table(self) -> None:
+        """For a step that has ended processes."""
+        self._table = None

@@ -1,0 +1,18 @@
+"""What this process was given: its variables, its user and its pid."""
+
+from __future__ import annotations
+
+import os
+
+
+def variable(name: str) -> str:
+    """Empty if it is not set."""
+    return os.environ.get(name, "")
+
+
+def user_id() -> int:
+    return os.geteuid()
+
+
+def own_pid() -> int:
+    return os.getpid()

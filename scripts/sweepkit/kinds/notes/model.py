@@ -1,0 +1,77 @@
+"""A markdown file as the scan sees it."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cached_property
+from typing import NamedTuple
+
+from sweepkit.core.plan import Fields
+from sweepkit.kinds.notes import places, reader, work_signal
+
+LARGEST_NOTE = 1_000_000
+
+COMMITTED = "committed"  # also with edits that are not
+STAGED = "staged"
+UNTRACKED = "untracked"
+IGNORED = "ignored"
+
+
+class Options(NamedTuple):
+    min_loose: int = 5
+    min_signal: int = 3
+    show_all: bool = False
+    remotes: bool = False
+    use_ledger: bool = True
+
+    @classmethod
+    def of(cls, recorded: Fields) -> Options:
+        return cls(**{k: v for k, v in recorded.items() if k in cls._fields and isinstance(v, int)})  # type: ignore[arg-type]
+
+
+class Found(NamedTuple):
+    """A markdown file that has not been read yet."""
+
+    path: str
+    checkout: str  # the folder that `path` starts from; "" for a file that is only on branches
+    tracking: str
+    blob: str = ""  # its committed content, where the file does not differ from that
+    branches: tuple[str, ...] = ()
+
+
+class Note:
+    def __init__(self, found: Found, data: bytes, text: str, time: float) -> None:
+        self.found = found
+        self.path = found.path
+        self.key = (found.checkout, found.path)
+        self.sha256 = hashlib.sha256(data).hexdigest()
+        self.text = text
+        self.time = time
+        self.document = reader.read(text)
+        # What the rest of the repository says about it; the survey fills these in.
+        self.cited_by: list[str] = []  # files that are not loose notes
+        self.twin: Note | None = None  # a newer near-duplicate
+        self.is_newest_twin = False
+        self.named_files = 0
+        self.gone_files: list[str] = []
+
+    @cached_property
+    def content_hash(self) -> str:
+        return content_hash(self.text)
+
+    @cached_property
+    def kind(self) -> str:
+        return work_signal.kind_of(self.path, self.document)
+
+    @property
+    def in_scratch(self) -> bool:
+        return self.found.tracking == IGNORED or places.in_scratch(self.path)
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.document.is_marked_finished or places.is_shelved(self.path)
+
+
+def content_hash(text: str) -> str:
+    """The same whatever the encoding and line ends, so that one ledger serves every clone."""
+    return hashlib.sha256(text.rstrip("\n").encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Free slots of the pool, and Bazel output bases."""

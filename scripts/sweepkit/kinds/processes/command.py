@@ -1,0 +1,90 @@
+"""What a process runs: its program, and the script or package. Rules go by these, never by just any argument."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple, Sequence
+
+from sweepkit.host import fs
+from sweepkit.host.processes.model import Process
+
+SHELL = re.compile(r"-?(?:ba|da|z|k|a|c|tc|fi)?sh")
+INTERPRETER = re.compile(
+    rf"node|nodejs|bun|deno|tsx|ts-node|java|ruby|perl|[Pp]ython[\d.]*t?|pypy[\d.]*|{SHELL.pattern}"
+)
+# A runner, and the words that may come between it and what it runs.
+RUNNERS = {
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), ()),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "uv", "pipx"), ("exec", "x", "dlx", "run", "run-script", "tool", "uvx")),
+}
+_RUNNER_SCRIPTS = {"npx-cli.js": "npx", "npm-cli.js": "npm", "pnpm.cjs": "pnpm", "yarn.js": "yarn"}
+_INLINE_CODE = {"-c", "-lc", "-ic", "-e", "--eval", "--print"}
+_TAKES_A_VALUE = {
+    *("-r", "--require", "--import", "--loader", "--experimental-loader", "--conditions", "--env-file", "--cwd"),
+    *("-W", "-X", "-cp", "-classpath", "--add-opens", "--add-modules", "--directory", "--project", "--with"),
+    *("--from", "--python", "--package", "-p", "--prefix", "--index", "--registry", "--spec", "--config"),
+}
+_MOST_SPACES = 8
+
+
+class Command(NamedTuple):
+    path: str
+    program: str
+    script: str  # what an interpreter or a runner was given to run; "" for inline code, and for other programs
+    rest: tuple[str, ...]  # the words after the program
+
+    @property
+    def subject(self) -> str:
+        """What runs, without the folders that merely hold it: a checkout's name says nothing, a package's does."""
+        if not self.script:
+            return self.program
+        if self.program in RUNNERS and not self.script.startswith(("/", ".")):
+            return self.script
+        _, within, below = self.script.rpartition("node_modules/")
+        return below if within else os.path.basename(self.script)
+
+    @property
+    def is_inline_shell(self) -> bool:
+        return bool(SHELL.fullmatch(self.program)) and not _INLINE_CODE.isdisjoint(self.rest[:2])
+
+
+def command_of(process: Process, split_at_spaces: bool) -> Command:
+    """ps joins the arguments with spaces, and so does a program that sets its own title."""
+    words: Sequence[str] = process.args or ("",)
+    if split_at_spaces or (len(words) == 1 and " " in words[0]):
+        words = _rejoined(" ".join(words).split(" "))
+    return _parse(words)
+
+
+def _rejoined(words: list[str]) -> list[str]:
+    """Paths that hold spaces, put together again where the disk bears that out."""
+    joined: list[str] = []
+    at = 0
+    while at < len(words) and len(joined) < _MOST_SPACES:
+        ends = range(min(at + _MOST_SPACES, len(words)), at + 1, -1) if words[at].startswith("/") else ()
+        end = next((end for end in ends if fs.is_present(" ".join(words[at:end]))), at + 1)
+        joined.append(" ".join(words[at:end]))
+        at = end
+    return joined + words[at:]
+
+
+def _parse(words: Sequence[str]) -> Command:
+    program, rest = words[0].rpartition("/")[2], tuple(words[1:])
+    if program not in RUNNERS and not INTERPRETER.fullmatch(program):
+        return Command(words[0], program, "", rest)
+    at = _operand(rest, RUNNERS.get(program, ("run", "x") if program in ("bun", "deno") else ()))
+    script = "".join(rest[at : at + 1])
+    name = os.path.basename(script)
+    if program not in RUNNERS and (name in RUNNERS or name in _RUNNER_SCRIPTS):
+        return _parse((_RUNNER_SCRIPTS.get(name, name), *rest[at + 1 :]))
+    return Command(words[0], program, script, rest)
+
+
+def _operand(words: Sequence[str], verbs: Sequence[str]) -> int:
+    at = 0
+    while at < len(words) and (words[at].startswith("-") or words[at] in verbs):
+        if words[at] in _INLINE_CODE:
+            return len(words)
+        at += 2 if words[at] in _TAKES_A_VALUE else 1
+    return at

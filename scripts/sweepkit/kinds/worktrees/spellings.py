@@ -1,0 +1,43 @@
+"""The ways in which a branch is spelled, in a repository that ignores case."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Iterable, Sequence
+
+from sweepkit.core.verdicts import BLOCKED, Finding
+from sweepkit.host.paths import folded
+from sweepkit.host.repo import Config
+from sweepkit.host.worktree_list import Worktree
+from sweepkit.text import shell_command, some_of
+
+
+class Spellings:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_key: dict[str, set[str]] = defaultdict(set)
+        for name in names:
+            self._by_key[folded(name)].add(name)
+
+    def besides(self, name: str) -> list[str]:
+        return sorted(self._by_key.get(folded(name), set()) - {name})
+
+
+def as_typed(config: Config, worktrees: Sequence[Worktree]) -> list[str]:
+    """Branch names as HEADs and the config keep them. A push, and so a pull request, uses that spelling."""
+    names = [worktree.head_spelling for worktree in worktrees if worktree.head_spelling]
+    for key, _ in config.pairs:
+        if key.startswith("branch.") and key.endswith(".merge"):
+            names.append(key[len("branch.") : -len(".merge")])
+    return names
+
+
+def judge_twins(name: str, twins: Sequence[str]) -> list[Finding]:
+    """Git can list a packed `Fix` beside a loose `fix`, but both names open the one file."""
+    if not twins:
+        return []
+    rename = shell_command("git", "branch", "-m", name, "NEW-NAME")
+    text = (
+        f"git cannot keep its name apart from {some_of(twins)} here, so deleting one could delete the other; "
+        f"run `git pack-refs --all`, then `{rename}`"
+    )
+    return [Finding(BLOCKED, "name-clash", text)]
