@@ -33,3 +33,5 @@ run processes
 run pool --bazel "$bazel"
 run sweep devlyn-cli
 run parsers
+run scaling
+run style
