@@ -7,7 +7,7 @@ import shlex
 from typing import NamedTuple
 
 from sweepkit.core.journal import Entry, Record
-from sweepkit.core.undo import Reverser
+from sweepkit.core.reverser import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import file_history
 from sweepkit.host.git import Git, rows
