@@ -31,9 +31,8 @@ def main(places):
         comments += sum(token.type == tokenize.COMMENT for token in tokens)
     total = sum(module_lengths)
     print(f"{len(files)} modules, {total:,} lines")
-    print(
-        f"median module {statistics.median(module_lengths):.0f}, median function {statistics.median(function_lengths):.0f}"
-    )
+    print(f"median module: {statistics.median(module_lengths):.0f} lines")
+    print(f"median function: {statistics.median(function_lengths):.0f} lines")
     print(f"lines over 100 characters: {long_lines / total:.1%}")
     print(f"comprehensions, ternaries, walruses and lambdas in 100 lines: {100 * dense / total:.1f}")
     print(f"comments in 100 lines: {100 * comments / total:.1f}")
