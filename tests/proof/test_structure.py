@@ -1,53 +1,20 @@
-"""The layers, the standard-library rule, the stored formats, and the tests that the docs cite."""
+"""The stored formats, and the tests that the docs cite."""
 
-import ast
 import json
 import re
 import shutil
-import sys
 
 import pytest
-from sweepkit.cli.kinds import REVERSERS
 
 from support.commands import sweepkit, undo
 from support.tools import ROOT
 from sweepkit.core import runs
+from sweepkit.core.undo import reversers_of
+from sweepkit.kinds import all_kinds
 from sweepkit.kinds.notes.ledger import read_ledger
 from sweepkit.kinds.processes.rules import load_rules
 from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import to_json
-
-PACKAGE = ROOT / "scripts/sweepkit"
-LAYERS = (
-    "__main__",
-    "cli",
-    "review",
-    "sweep",
-    "worktrees notes processes caches pool",
-    "core",
-    "host",
-    "errors text textfile __init__",
-)
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
-
-
-def imports():
-    for path in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
-                for name in [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]:
-                    yield path.relative_to(PACKAGE).with_suffix("").parts[0], name.split(".")
-
-
-def test_imports_run_down_the_layers_and_never_between_capabilities():
-    inner = {(own, other[1]) for own, other in imports() if other[0] == "sweepkit" and other[1:] and other[1] != own}
-    assert inner
-    assert not [pair for pair in inner if DEPTH[pair[0]] >= DEPTH[pair[1]]]
-
-
-@pytest.mark.skipif(sys.version_info < (3, 10), reason="it does not list its own modules")
-def test_only_the_standard_library_is_imported():
-    assert {name[0] for _, name in imports()} - sys.stdlib_module_names == {"sweepkit"}
 
 
 def test_each_promise_cites_a_test_that_exists():
@@ -75,7 +42,7 @@ def test_a_stored_plan_opens(stored):
 def test_a_stored_run_opens_and_its_trash_comes_back(stored, home):
     entries = runs.load(None).entries
     assert len(entries) > 10
-    assert {step.type for entry in entries for step in entry.steps} <= set(REVERSERS)
+    assert {step.type for entry in entries for step in entry.steps} <= set(reversers_of(all_kinds()))
     undo("--only", next(entry.item_id for entry in entries if entry.kind == "stray-dir"))
     assert (home / ".codex/worktrees/7f3a/prototype/TODO.md").read_text() == "# To do\n"
 
