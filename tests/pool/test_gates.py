@@ -11,7 +11,9 @@ from support.project import commit, git, write
 from support.tools import just_before
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.processes.table import read_table
-from sweepkit.pool import bases, registry, releasing
+from sweepkit.kinds.pool.bases import observe_use
+from sweepkit.kinds.pool.judge import base_obstacles
+from sweepkit.pool import registry, releasing
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.refusal import Refusal
 
@@ -104,6 +106,6 @@ def test_a_base_that_is_in_use_or_anothers_is_blocked(home, processes, monkeypat
     processes.python(base)
     table = read_table()
     table.others = list(table.by_pid.values())  # a scan passes over its own children
-    assert [finding.code for finding in bases.obstacles(str(base), table)] == ["in-use"]
+    assert [finding.code for finding in base_obstacles(observe_use(str(base), table))] == ["in-use"]
     monkeypatch.setattr(os, "geteuid", lambda: 54321)
-    assert [finding.code for finding in bases.obstacles(str(base), table)] == ["other-user"]
+    assert [finding.code for finding in base_obstacles(observe_use(str(base), table))] == ["other-user"]

@@ -7,7 +7,9 @@ import pytest
 from support.project import write
 from sweepkit.host import mounts
 from sweepkit.host.processes.table import read_table
-from sweepkit.pool import bases
+from sweepkit.kinds.pool.bases import observe_base
+from sweepkit.kinds.pool.judge import judge_base
+from sweepkit.pool.registry import Registries
 
 ASK = ("ask", "workspace-missing")
 
@@ -36,5 +38,5 @@ def test_a_base_is_safe_only_if_its_workspace_was_plainly_deleted(home, monkeypa
     (home / "dangling").symlink_to("no-such-disk")
     (home / "loop").symlink_to("loop")
     monkeypatch.setattr(mounts, "FSTAB", str(home / "fstab"))
-    item = bases.base_item(str(home / "base"), read_table(), [], idle_days=0)
+    item = judge_base(observe_base(str(home / "base"), read_table(), Registries(), [], max_idle_days=0))
     assert (item.verdict, item.reasons[0].code) == expected

@@ -10,7 +10,7 @@ import shlex
 import sys
 from contextlib import suppress
 from functools import lru_cache
-from typing import Callable, Iterator, Optional
+from typing import Callable, Collection, Iterator, Optional
 
 from sweepkit.errors import EXPECTED
 from sweepkit.host import disk, folders
@@ -81,6 +81,14 @@ def output_base(workspace: str) -> str:
 def bases_in(root: str) -> list[str]:
     paths = (os.path.join(root, name) for name in disk.names_in(root) if _BASE_NAME.fullmatch(name))
     return list(filter(disk.is_folder, paths))
+
+
+def is_base_in(path: str, roots: Collection[str]) -> bool:
+    """Whether `bases_in` would list it for one of the roots."""
+    root, name = os.path.split(path)
+    if root not in roots or path != os.path.join(root, name):
+        return False
+    return bool(_BASE_NAME.fullmatch(name)) and disk.is_folder(path)
 
 
 def workspace_of(base: str) -> str:

@@ -44,7 +44,7 @@ class Clone:
             is_over = slot.is_releasing or disk.is_absent(self.registry.path(slot))
             if slot.state == LEASED and slot.owner == self.repo.git_dir and is_over and not self.worktree(slot):
                 slot = self.registry.slots[slot.id] = slot.freed()
-            if slot.state == FREE and self.registry.is_strangers(slot):
+            if slot.state == FREE and self.registry.is_foreign(slot):
                 del self.registry.slots[slot.id]
         return self
 
@@ -69,7 +69,7 @@ class Clone:
 
     def _adopt(self, slot: Slot) -> Slot:
         worktree, path = self.worktree(slot), self.registry.path(slot)
-        if worktree and fs.is_dir(path) and not self.registry.is_strangers(slot):
+        if worktree and fs.is_dir(path) and not self.registry.is_foreign(slot):
             disk.rewrite(os.path.join(path, ".git"), os.fsencode(f"gitdir: {worktree.admin_dir}\n"))
         return slot._replace(owner=self.repo.git_dir)
 

@@ -7,10 +7,12 @@ import os
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Sequence
 
-from sweepkit.host import checkout, disk, fs
+from sweepkit.host import bazel, checkout, disk, fs
 from sweepkit.host.git import Git, rows
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.repo import Config
+from sweepkit.pool.registry import Registry
+from sweepkit.pool.slot import Slot
 
 _CACHES = ("node_modules", ".venv", "target", ".gradle", ".turbo", ".next/cache")
 LOCKFILES = {
@@ -47,6 +49,12 @@ def read_extras_at_release(git: Git, config: Config, output_base: str) -> Extras
     if set(extras.caches) <= set(hooks):
         return extras._replace(caches=[], files=[*extras.files, *extras.caches])
     return extras
+
+
+def read_extras_of_free_slot(registry: Registry, slot: Slot) -> Extras:
+    path = registry.path(slot)
+    git = Git(path, slot.owner, path, env={"GIT_INDEX_FILE": registry.private(slot, "index")})
+    return read_extras(git, exactly(slot.caches), bazel.output_base(path))
 
 
 def exactly(caches: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 from sweepkit.core.state import pools_dir
 from sweepkit.host import disk, fs
@@ -19,6 +19,11 @@ SLOT_PREFIX = "slot-"
 SLOT_FOLDER = re.compile(rf"{SLOT_PREFIX}([0-9a-f]{{12}})")
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/([^?#]*).*")
 _SCP = re.compile(r"(?:[^/]*@)?([^/:@]+):(?!//)(.*)")
+
+
+class SlotPlace(NamedTuple):
+    pool_folder: str
+    slot_id: str
 
 
 def pool_folder(repo: Repo, origin: str) -> str:
@@ -48,7 +53,7 @@ def shown_url(origin: str) -> str:
     return redact(re.sub(r"(?<=://).*@|^[^/@]*:[^/@]*@", "", origin))
 
 
-def slot_at(path: str) -> tuple[str, str] | None:
+def slot_at(path: str) -> SlotPlace | None:
     """The pool's folder and the slot's id, for a path at or below a slot."""
     path = fs.real_path(path)
     parts = relative_to(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
@@ -56,7 +61,7 @@ def slot_at(path: str) -> tuple[str, str] | None:
         if part == ".slots":  # an add's staging folder
             return None
         if match := SLOT_FOLDER.fullmatch(part):
-            return os.path.join(pools_dir(), *parts[:depth]), match[1]
+            return SlotPlace(os.path.join(pools_dir(), *parts[:depth]), match[1])
     return None
 
 

@@ -48,7 +48,7 @@ def unregister(repo: Repo, registry: Registry, slot: Slot, keep_as: str = "") ->
                 disk.move(leaving, keep_as)
             disk.remove(leaving)
     disk.remove(os.path.dirname(_staging(registry, slot)))
-    if fs.is_dir(registry.path(slot)) and not registry.is_strangers(slot):
+    if fs.is_dir(registry.path(slot)) and not registry.is_foreign(slot):
         registry.mark_released(slot)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from contextlib import contextmanager, suppress
-from typing import Any, Iterable, Iterator
+from typing import Any, Dict, Iterable, Iterator
 
 from sweepkit.core import state
 from sweepkit.errors import EXPECTED
@@ -83,17 +83,41 @@ class Registry:
         fs.make_folders(self.private(slot))
         return state.lock(self.private(slot, "lock"), patience)
 
+    @contextmanager
+    def claimed(self, slot_id: str) -> Iterator[int | None]:
+        lock = self.claim(Slot(slot_id))
+        try:
+            yield lock
+        finally:
+            if lock is not None:
+                os.close(lock)
+
+    def find(self, slot_id: str) -> Slot | None:
+        return self.read().slots.get(slot_id)
+
+    def forget(self, slot_id: str) -> None:
+        with self.locked():
+            self.read().slots.pop(slot_id, None)
+            self.save()
+            disk.remove(self.private(Slot(slot_id)))
+
     def mark_released(self, slot: Slot) -> None:
         """A .git file that points at nothing stops git from climbing into some repository above."""
         link = f"gitdir: {os.path.join(slot.owner, _RELEASED, slot.id)}\n"
         disk.rewrite(os.path.join(self.path(slot), ".git"), os.fsencode(link))
 
-    def is_strangers(self, slot: Slot) -> bool:
+    def is_foreign(self, slot: Slot) -> bool:
         """Whether something that the pool did not make stands at the slot's path."""
         path = self.path(slot)
         if disk.is_absent(path) or (disk.is_folder(path) and set(disk.names_in(path)) <= {disk.PARTIAL}):
             return False
         return not disk.is_folder(path) or slot.id not in os.path.basename(linked_admin_dir(path) or "")
+
+
+class Registries(Dict[str, Registry]):
+    def __missing__(self, folder: str) -> Registry:
+        self[folder] = Registry(folder)
+        return self[folder]
 
 
 def _found_again(slot_id: str, path: str, admin_dir: str) -> Slot | None:

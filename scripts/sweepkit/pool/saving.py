@@ -9,7 +9,7 @@ import os
 from typing import Iterator, Sequence
 
 from sweepkit.core import runs
-from sweepkit.core.journal import Entry, Record
+from sweepkit.core.journal import ROUTINE, Entry, Record
 from sweepkit.core.reverser import CONTENT, Reverser
 from sweepkit.errors import Conflict
 from sweepkit.host import checkout, disk, fs
@@ -19,13 +19,12 @@ from sweepkit.pool.slot import Slot
 from sweepkit.text import shell_command, some_of
 
 STEP = "slot-files"
-KIND = "lease"
 
 
 def open_entry(slot: Slot, name: str) -> Entry:
     """In a run of its own, so it needs no lock. It is done from the start: undo brings back whatever has moved."""
     runs.expire_unloaded()
-    entry = runs.start("pool", slot.lease_id).begin(slot.id, KIND, name or slot.id)
+    entry = runs.start("pool", slot.lease_id).begin(slot.id, ROUTINE, name or slot.id)
     entry.mark("done")
     return entry
 

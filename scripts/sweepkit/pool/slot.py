@@ -10,6 +10,9 @@ from sweepkit.host.agents.identity import Agent
 from sweepkit.host.processes.liveness import Mark
 
 FREE, RESERVED, LEASED = "free", "reserved", "leased"
+MINUTE_MS = 60_000
+HOUR_MS = 60 * MINUTE_MS
+DAY_MS = 24 * HOUR_MS
 _HISTORY = 10
 
 

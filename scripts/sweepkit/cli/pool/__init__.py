@@ -1,23 +1,20 @@
-"""The command `pool`."""
+"""The command `pool`. The verbs that remove things belong to their kinds, in kinds/pool."""
 
 from __future__ import annotations
 
 import argparse
-import importlib
 
-from sweepkit.cli.pool_arguments import VERBS
-from sweepkit.errors import EXPECTED
-from sweepkit.pool.call import Call
 from sweepkit.reports.invocation import Invocation
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
-    call = Call(invocation, args)
-    try:
-        module = importlib.import_module(f"{__name__}.{VERBS[args.verb][0]}")
-        status: int = getattr(module, f"run_{args.verb.replace('-', '_')}")(call)
-        return status
-    except BrokenPipeError:
-        raise
-    except EXPECTED as error:
-        return call.refuse(error)
+    """Only the verb's own module is imported, since agents wait for `add` many times a day."""
+    if args.verb in ("list", "inspect"):
+        from sweepkit.cli.pool import listing
+
+        commands = {"list": listing.run_list, "inspect": listing.run_inspect}
+    else:
+        from sweepkit.cli.pool import leases
+
+        commands = {"add": leases.run_add, "release": leases.run_release, "path": leases.run_path}
+    return commands[args.verb](invocation, args)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.pool import leasing, releasing
-from sweepkit.pool.call import Call, escaped
+from sweepkit.pool.call import Call, verb
+from sweepkit.pool.printing import escaped
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.listing import describe_slot
 from sweepkit.pool.refusal import Refusal
@@ -13,6 +14,7 @@ from sweepkit.pool.slot import FREE, LEASED, Slot
 from sweepkit.text import some_of
 
 
+@verb
 def run_add(call: Call) -> int:
     args = call.args
     request = leasing.Request(args.branch, call.agent, args.create, args.detach, args.take_over, args.fresh)
@@ -31,6 +33,7 @@ def run_add(call: Call) -> int:
     return call.answer({**brief, **facts, **more}, list(map(escaped, lines)), {**brief, "outcome": leased.outcome})
 
 
+@verb
 def run_path(call: Call) -> int:
     clone = call.clone(call.args.target)
     slot = call.slot(clone)
@@ -44,6 +47,7 @@ def run_path(call: Call) -> int:
     return call.answer({"path": path, "slot": slot.id, "lease_id": slot.lease_id}, [], {"slot": slot.id})
 
 
+@verb
 def run_release(call: Call) -> int:
     args, agent = call.args, call.agent
     clone = call.clone(args.target)

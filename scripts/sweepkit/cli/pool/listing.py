@@ -7,7 +7,8 @@ from typing import Sequence
 from sweepkit.host import bazel
 from sweepkit.host.paths import current_directory, home, is_within, short_path
 from sweepkit.pool import location
-from sweepkit.pool.call import Call, escaped, heading, table
+from sweepkit.pool.call import Call, verb
+from sweepkit.pool.printing import escaped, heading, table
 from sweepkit.pool.clone import OTHER, STRANDED
 from sweepkit.pool.listing import Row, coarse, describe_pool, describe_sessions, describe_slot, shown_branch, tenure
 from sweepkit.pool.refusal import Refusal
@@ -16,6 +17,7 @@ from sweepkit.pool.slot import FREE, LEASED
 from sweepkit.text import counted, shell_command
 
 
+@verb
 def run_list(call: Call) -> int:
     args, agent, clone = call.args, call.agent, None
     try:
@@ -46,6 +48,7 @@ def run_list(call: Call) -> int:
     return call.answer({"output_user_root": root, "pools": pools, "sessions": sessions}, lines, summary)
 
 
+@verb
 def run_inspect(call: Call) -> int:
     clone = call.clone(call.args.target)
     row = describe_slot(clone.registry, call.slot(clone), clone, call.liveness)
@@ -78,7 +81,7 @@ def _taken_cells(row: Row) -> Row:
         "state": "in use" if row["state"] == LEASED else "setup",
         "warmth": row["warmth"],
         "age": coarse(row["age_ms"]),
-        "leases": row["lease_count"],
+        "leases": str(row["lease_count"]),
         "branch": shown_branch(row),
         "agent": agent.get("kind", ""),
         "session": agent.get("harness_id") or agent.get("id", ""),
@@ -92,7 +95,7 @@ def _free_cells(row: Row) -> Row:
         "warmth": row["warmth"],
         "last used": coarse(row["idle_ms"]),
         "age": coarse(row["age_ms"]),
-        "leases": row["lease_count"],
+        "leases": str(row["lease_count"]),
         "last branch": row["last_branch"],
         "notes": ", ".join(row["notes"]),
     }

@@ -1,91 +1,145 @@
-"""prune, gc and output-bases."""
+"""The pool's verbs prune, gc and output-bases."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Sequence
 
-from sweepkit.core.outcome import DONE, FAILED, SKIPPED, WOULD
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core import codec
+from sweepkit.core.item import AnyItem
+from sweepkit.core.kind import AnyKind
+from sweepkit.core.outcome import DONE, FAILED, SKIPPED, WOULD, Outcome
+from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import to_document
-from sweepkit.core.verdicts import ASK, BLOCKED, SAFE
+from sweepkit.core.verdicts import BLOCKED
 from sweepkit.host.paths import current_directory, short_path
 from sweepkit.host.processes.table import read_table
-from sweepkit.kinds.pool.bases import IDLE_DAYS
-from sweepkit.kinds.pool.scan import scan_bases, scan_slots
-from sweepkit.pool.call import Call, escaped, heading, table
-from sweepkit.pool.listing import Row, coarse
+from sweepkit.kinds.pool import scan
+from sweepkit.kinds.pool.data import IDLE_DAYS, BaseData
+from sweepkit.kinds.pool.kinds import BASE, SLOT
+from sweepkit.pool.call import Call, verb
+from sweepkit.pool.printing import Cells, coarse, heading, notes, table
 from sweepkit.pool.refusal import Refusal
 from sweepkit.pool.slot import FREE
 from sweepkit.reports import acting, outcomes
 from sweepkit.reports.plans import save
 from sweepkit.reports.report import size_of
 
-
-def run_prune(call: Call) -> int:
-    clone, args = call.clone(call.args.target), call.args
-    only = call.slot(clone).id if args.target else ""
-    plan = scan_slots([clone.registry], read_table(), 0 if only else args.max_idle_days, only)
-    if only and plan.items[0].verdict == BLOCKED:
-        raise Refusal("slot_in_use", f"slot {only} stays: {plan.items[0].explanation}")
-    return _carry_out(call, plan)
+_STATUS_WORDS = {WOULD: "would go", DONE: "removed"}
 
 
-def run_gc(call: Call) -> int:
-    return _carry_out(call, _bases(call, call.args.max_idle_days))
+@verb
+def prune(call: Call) -> int:
+    clone = call.clone(call.args.target)
+    only_id = None
+    max_idle_days = call.args.max_idle_days
+    if call.args.target:  # a slot that is named goes, however recent
+        only_id = call.slot(clone).id
+        max_idle_days = 0
+    processes = read_table()
+    items = scan.find_slots(clone.registry, processes, max_idle_days, only_id)
+    if only_id and items[0].verdict == BLOCKED:
+        raise Refusal("slot_in_use", f"slot {only_id} stays: {items[0].explanation}")
+    return _carry_out(call, scan.as_plan(items, processes, max_idle_days), SLOT)
 
 
-def run_output_bases(call: Call) -> int:
-    bases = [item.fields for item in _bases(call, IDLE_DAYS).items]
-    lines = []
-    for title, in_pool in (("worktree pool slots", True), ("other workspaces", False)):
-        rows = [_base_cells(base) for base in bases if bool(base["slot"]) == in_pool]
-        lines += [heading(f"{title} ({len(rows)}):"), *table(rows), ""] if rows else []
-    internal = ("doubts", "found_from", "bytes", "bytes_complete")
-    listed = [{"output_base": base["path"], **{k: v for k, v in base.items() if k not in internal}} for base in bases]
-    return call.answer({"output_bases": listed}, lines or ["There is no output base."], {"bases": len(bases)})
+@verb
+def collect_bases(call: Call) -> int:
+    workspaces = _workspaces(call)
+    processes = read_table()
+    items = scan.find_bases(workspaces, processes, call.args.max_idle_days)
+    return _carry_out(call, scan.as_plan(items, processes, call.args.max_idle_days), BASE)
 
 
-def _bases(call: Call, idle_days: float) -> Plan:
+@verb
+def list_bases(call: Call) -> int:
+    items = scan.find_bases(_workspaces(call), read_table(), IDLE_DAYS)
+    listed, of_slots, of_others = [], [], []
+    for item in sorted(items, key=scan.by_idleness):
+        base = item.data
+        fields = {"output_base": base.path, **codec.encode(base)}
+        del fields["found_from"]
+        listed.append(fields)
+        if base.slot:
+            of_slots.append(_base_cells(base))
+        else:
+            of_others.append(_base_cells(base))
+    lines = _titled("worktree pool slots", of_slots) + _titled("other workspaces", of_others)
+    summary = {"bases": len(listed)}
+    return call.answer({"output_bases": listed}, lines or ["There is no output base."], summary)
+
+
+def _workspaces(call: Call) -> list[str]:
     workspaces = [current_directory()]
     with suppress(Refusal):
         workspaces.append(call.clone().repo.root)
-    return scan_bases(workspaces, read_table(), idle_days)
+    return workspaces
 
 
-def _base_cells(base: Fields) -> Row:
-    parts: list[str] = []
-    if base["slot"]:
-        parts = [FREE, f"last {base['branch']}"] if base["state"] == FREE else ["leased", base["branch"]]
-        parts += filter(None, ["owner gone" * base["owner_gone"], base["holder"]])
+def _titled(title: str, rows: Sequence[Cells]) -> list[str]:
+    if not rows:
+        return []
+    return [heading(f"{title} ({len(rows)}):"), *table(rows), ""]
+
+
+def _base_cells(base: BaseData) -> Cells:
     return {
-        "last used": f"{coarse(base['idle_ms'])} ago",
-        "output base": base["path"].rpartition("/")[2],
-        "repository": base.get("pool", ""),
-        "branch": " \u00b7 ".join(parts),
-        "workspace": short_path(base["workspace"]),
+        "last used": f"{coarse(base.idle_ms)} ago",
+        "output base": base.path.rpartition("/")[2],
+        "repository": base.pool or "",
+        "branch": " \u00b7 ".join(_lease_words(base)),
+        "workspace": short_path(base.workspace),
     }
 
 
-def _carry_out(call: Call, plan: Plan) -> int:
+def _lease_words(base: BaseData) -> list[str]:
+    if not base.slot:
+        return []
+    if base.state == FREE:
+        words = [FREE, f"last {base.branch}"]
+    else:
+        words = ["leased", base.branch or ""]
+    if base.owner_gone:
+        words.append("owner gone")
+    if base.holder:
+        words.append(base.holder)
+    return words
+
+
+def _carry_out(call: Call, plan: Plan, kind: AnyKind) -> int:
     save(plan, call.args)
-    applied = acting.carry_out_safe(plan, call.args.apply)
-    results = {outcome.id: outcome for outcome in applied.outcomes}
-    rows = []
-    for item in plan.items:
-        outcome = results.get(item.id)
-        steps = outcome and (outcome.message or "; ".join(map(acting.phrase, outcome.actions)))
-        size = size_of([item]) if item.verdict in (SAFE, ASK) else ""
-        status = {WOULD: "would go", DONE: "removed"}.get(outcome.status, outcome.status) if outcome else item.verdict
-        cells = {"id": item.id, "status": status, "size": size, "folder": short_path(item.fields["path"])}
-        rows.append({**cells, "why": item.explanation + (f": {steps}" if steps else "")})
-    counts = {status: outcomes.count(applied.outcomes, status) for status in (DONE, WOULD, SKIPPED, FAILED)}
-    notices = [*plan.fields["notices"], *applied.notices]
-    lines = [*(table(rows) or ["There is nothing here."]), *(escaped(f"Note: {each}") for each in notices)]
+    applied = acting.carry_out_safe(plan, kind, call.args.apply)
+    by_id = {outcome.id: outcome for outcome in applied.outcomes}
+    rows = [_item_cells(item, by_id.get(item.id)) for item in plan.items]
+    counts = {}
+    for status in (DONE, WOULD, SKIPPED, FAILED):
+        counts[status] = outcomes.count(applied.outcomes, status)
+
+    lines = table(rows) or ["There is nothing here."]
+    lines += notes([*plan.notices, *applied.notices])
     if counts[WOULD]:
-        lines.append(f"To do it: {call.invocation.command('pool', *call.invocation.arguments, '--apply')}")
+        command = call.invocation.command("pool", *call.invocation.arguments, "--apply")
+        lines.append(f"To do it: {command}")
     summary = {**plan.summary, **counts, "run": applied.run_id or "none"}
-    document = (
-        {"summary": summary, "results": outcomes.as_json(applied.outcomes)} if call.args.apply else to_document(plan)
-    )
+    if call.args.apply:
+        document = {"summary": summary, "results": outcomes.as_json(applied.outcomes)}
+    else:
+        document = to_document(plan)
     call.answer(document, lines, summary)
     return 1 if counts[SKIPPED] or counts[FAILED] else 0
+
+
+def _item_cells(item: AnyItem, outcome: Outcome | None) -> Cells:
+    status, why = item.verdict, item.explanation
+    if outcome:
+        status = _STATUS_WORDS.get(outcome.status, outcome.status)
+        what_happens = outcome.message or "; ".join(map(acting.phrase, outcome.actions))
+        if what_happens:
+            why += f": {what_happens}"
+    return {
+        "id": item.id,
+        "status": status,
+        "size": size_of([item]) if item.is_offered else "",
+        "folder": short_path(item.kind.label(item.data)),
+        "why": why,
+    }

@@ -1,44 +1,92 @@
-"""The plans of `prune` and `gc`."""
+"""Scanning for slots and for output bases, for `prune`, `gc` and the sweep."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Sequence
 
-from sweepkit.core.item import Item
+from sweepkit.core import codec
+from sweepkit.core.item import AnyItem, Item, Size
 from sweepkit.core.occupancy import blind_notices
-from sweepkit.core.plan import Fields, Plan
-from sweepkit.core.verdicts import ASK, SAFE
-from sweepkit.host import bazel, sizes
+from sweepkit.core.plan import Plan
+from sweepkit.core.scans import Found, Scope, Tables
+from sweepkit.core.sizing import with_sizes
+from sweepkit.host import bazel
 from sweepkit.host.processes.table import ProcessTable
-from sweepkit.kinds.pool.pruning import slot_item
-from sweepkit.pool import bases, location
-from sweepkit.pool.registry import Registry
+from sweepkit.kinds.pool.bases import observe_base, output_roots
+from sweepkit.kinds.pool.data import IDLE_DAYS, TOOL, BaseData, Options, SlotData
+from sweepkit.kinds.pool.kinds import BASE, SLOT
+from sweepkit.kinds.pool.slots import observe_slot
+from sweepkit.pool import location
+from sweepkit.pool.registry import Registries, Registry
 
-TOOL = "pool"
 _SIZING_SECONDS = 2.0
+_NOT_MEASURED = Size(0, bytes_complete=False)
 
 
-def scan_slots(registries: Sequence[Registry], table: ProcessTable, idle_days: float, only: str = "") -> Plan:
-    slots = [(each, slot) for each in registries for slot in each.slots.values() if only in ("", slot.id)]
-    return _plan([slot_item(registry, slot, table, idle_days) for registry, slot in slots], table, idle_days)
+def sweep_slots(tables: Tables) -> Found:
+    items = []
+    for folder in location.all_pools():
+        items += find_slots(Registry(folder).read(), tables.now, IDLE_DAYS)
+    return Found(_with_sizes(items), blind_notices(tables.now))
 
 
-def scan_bases(workspaces: Sequence[str], table: ProcessTable, idle_days: float) -> Plan:
-    registries = [Registry(folder).read() for folder in location.all_pools()]
-    slots = [registry.path(slot) for registry in registries for slot in registry.slots.values()]
+def sweep_bases(scope: Scope, tables: Tables) -> Found:
+    workspaces = [project.checkout for project in scope.projects]
+    items = find_bases(workspaces, tables.now, IDLE_DAYS)
+    return Found(_with_sizes(items), blind_notices(tables.now))
+
+
+def find_slots(
+    registry: Registry,
+    table: ProcessTable,
+    max_idle_days: float,
+    only_id: str | None = None,
+) -> list[Item[SlotData]]:
+    items = []
+    for slot in registry.slots.values():
+        if only_id in (None, slot.id):
+            items.append(SLOT.item(observe_slot(registry, slot, table, max_idle_days)))
+    return items
+
+
+def find_bases(
+    workspaces: Sequence[str],
+    table: ProcessTable,
+    max_idle_days: float,
+) -> list[Item[BaseData]]:
+    """Every base under the roots that these workspaces, or the slots of any pool, build in."""
+    registries = Registries()
+    candidates = list(workspaces)
+    for folder in location.all_pools():
+        registry = registries[folder].read()
+        candidates += map(registry.path, registry.slots.values())
     # One workspace for each root is enough to find that root again.
-    roots = {bazel.roots_for(workspace): workspace for workspace in (*workspaces, *slots)}
-    known = list(roots.values())
-    return _plan([bases.base_item(base, table, known, idle_days) for base in bases.find_bases(known)], table, idle_days)
+    by_roots = {bazel.roots_for(workspace): workspace for workspace in candidates}
+    found_from = list(by_roots.values())
+    items = []
+    for root in output_roots(found_from):
+        for base in bazel.bases_in(root):
+            facts = observe_base(base, table, registries, found_from, max_idle_days)
+            items.append(BASE.item(facts))
+    return items
 
 
-def _plan(items: list[Item], table: ProcessTable, idle_days: float) -> Plan:
-    folders = {item.id: [item.fields["path"], item.fields.get("output_base")] for item in items}
-    offered = [path for item in items if item.verdict in (SAFE, ASK) for path in folders[item.id] if path]
-    measured = sizes.measure(offered, _SIZING_SECONDS)
+def as_plan(items: Sequence[AnyItem], table: ProcessTable, max_idle_days: float) -> Plan:
+    options = codec.encode(Options(max_idle_days))
+    return Plan(TOOL, _with_sizes(items), blind_notices(table), options)
+
+
+def by_idleness(item: Item[SlotData] | Item[BaseData]) -> tuple[int, str]:
+    """A key that sorts the most recently used first."""
+    return item.data.idle_ms, item.id
+
+
+def _with_sizes(items: Sequence[AnyItem]) -> list[AnyItem]:
+    """Only what is offered is measured. The result is sorted by idleness."""
+    offered = [item for item in items if item.is_offered]
+    sized = with_sizes(offered, _SIZING_SECONDS)
     for item in items:
-        found = [measured[path] for path in folders[item.id] if path in measured]
-        is_complete = bool(found) and all(size.complete for size in found)
-        item.fields.update(bytes=sum(size.bytes for size in found), bytes_complete=is_complete)
-    items.sort(key=lambda item: (item.fields["idle_ms"], item.id))
-    return Plan(TOOL, items, Fields(options={"max_idle_days": idle_days}, notices=blind_notices(table)))
+        if not item.is_offered:
+            sized.append(replace(item, size=_NOT_MEASURED))
+    return sorted(sized, key=by_idleness)
