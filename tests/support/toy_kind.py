@@ -84,6 +84,8 @@ class ToyCleaner(Cleaner):
 
 
 if __name__ == "__main__":
-    kinds.register(ToyKind())
+    import toy_kind  # a sweep pickles its items, so their classes need a module that is not __main__
+
+    kinds.register(toy_kind.ToyKind())
     sys.argv = sys.argv[2:]
     runpy.run_path(sys.argv[0], run_name="__main__")

@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 import argparse
-import os
-import subprocess
-import sys
-from contextlib import suppress
+from functools import partial
 
 from sweepkit.cli.reviews import print_ending
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import disk, sandbox
+from sweepkit.host import desktop, disk, sandbox
+from sweepkit.host.loopback import LoopbackServer
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import summary_line
-from sweepkit.review.cards import Deck
-from sweepkit.review.decks import open_deck
+from sweepkit.review.decks import Deck, open_deck
 from sweepkit.review.inbox import Inbox
 from sweepkit.review.page import build_page
-from sweepkit.review.server import ReviewServer
+from sweepkit.review.server import review_server
 from sweepkit.text import counted, printable
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
-    deck = open_deck(args.plan, args.out, *([args.verdicts] if args.serve else []))
+    outputs = [args.out]
+    if args.serve:
+        outputs.append(args.verdicts)
+    deck = open_deck(args.plan, outputs)
     page = build_page(deck)
-    try:
-        disk.write_atomically(args.out, page)
-    except OSError as error:
-        error.filename = None
-        raise SweepkitError(f"cannot write the page to {args.out}: {explain(error)}") from None
+    _write_page(page, args.out)
     if args.serve:
         _serve(invocation, deck, page, args)
     else:
@@ -37,42 +33,47 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     return 0
 
 
-def _serve(invocation: Invocation, deck: Deck, page: bytes, args: argparse.Namespace) -> None:
-    inbox, path = Inbox(deck, args.verdicts), printable(args.verdicts)
-
-    def on_batch(count: int) -> None:
-        total = f"{counted(len(inbox.verdicts), 'row')}, {counted(deck.files_covered(inbox.verdicts), 'file')}"
-        if count:
-            print(f"<- {counted(count, 'verdict')}   {total} so far -> {path}", flush=True)
-
-    if inbox.verdicts:
-        print(f"Taking up {counted(len(inbox.verdicts), 'verdict')} from {path}; delete that file to start over.")
-    if not deck.cards:
-        inbox.receive({})
-        print_ending(invocation, "serve", deck, {}, args.verdicts)
-        return
+def _write_page(page: bytes, path: str) -> None:
     try:
-        server = ReviewServer(page, inbox, on_batch)
+        disk.write_atomically(path, page)
     except OSError as error:
-        without_server = f"open {args.out} in a browser, which saves your verdicts as a download"
-        raise SweepkitError(
-            f"cannot listen on a local port ({explain(error)}); {sandbox.way_out()}, or {without_server}"
-        ) from None
-    with server:
+        error.filename = None  # it names the temporary file
+        raise SweepkitError(f"cannot write the page to {path}: {explain(error)}") from None
+
+
+def _serve(invocation: Invocation, deck: Deck, page: bytes, args: argparse.Namespace) -> None:
+    inbox = Inbox(deck, args.verdicts)
+    if inbox.decisions:
+        earlier = counted(len(inbox.decisions), "verdict")
+        print(f"Taking up {earlier} from {printable(inbox.path)}; delete that file to start over.")
+    if not deck.cards:
+        inbox.receive({})  # apply then finds a file, though an empty one
+        print_ending(invocation, "serve", deck, {}, inbox.path)
+        return
+    with _listen(page, inbox, args.out) as server:
         print(f"Review at {server.url}\nWaiting for Finish. Ctrl-C keeps what has been sent.", flush=True)
         if not args.no_open:
-            _open_browser(server.url)
+            desktop.open_in_browser(server.url)
         try:
             server.serve_forever(poll_interval=0.1)
         finally:
             with server.lock:
-                print_ending(invocation, "serve", deck, inbox.verdicts, args.verdicts)
+                print_ending(invocation, "serve", deck, inbox.decisions, inbox.path)
 
 
-def _open_browser(url: str) -> None:
-    """In a child process with no terminal: a text browser would take this one over, and some browsers never return."""
-    if sys.platform == "darwin" or any(os.environ.get(name) for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")):
-        with suppress(OSError):
-            quiet = subprocess.DEVNULL
-            opener = [sys.executable, "-I", "-m", "webbrowser", "-t", url]
-            subprocess.Popen(opener, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+def _listen(page: bytes, inbox: Inbox, page_path: str) -> LoopbackServer:
+    try:
+        return review_server(page, inbox, partial(_print_batch, inbox))
+    except OSError as error:
+        without_server = f"open {page_path} in a browser, which saves your verdicts as a download"
+        raise SweepkitError(
+            f"cannot listen on a local port ({explain(error)}); {sandbox.way_out()}, or {without_server}"
+        ) from None
+
+
+def _print_batch(inbox: Inbox, count: int) -> None:
+    if not count:
+        return
+    rows = counted(len(inbox.decisions), "row")
+    files = counted(inbox.deck.files_covered(inbox.decisions), "file")
+    print(f"<- {counted(count, 'verdict')}   {rows}, {files} so far -> {printable(inbox.path)}", flush=True)

@@ -43,6 +43,10 @@ def wants_colour(stream: TextIO | None = None) -> bool:
     return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def painted(text: str, colour: str) -> str:
+    return f"\033[{colour}m{text}\033[0m"
+
+
 def print_report(report: Report) -> None:
     on_terminal = sys.stdout.isatty()
     coloured = wants_colour()
@@ -74,7 +78,13 @@ def summary_line(summary: Mapping[str, object]) -> str:
 
 def size_of(items: Sequence[AnyItem]) -> str:
     is_complete = all(item.size is None or item.size.bytes_complete for item in items)
-    return ("" if is_complete else "over ") + human_size(sum(item.bytes for item in items))
+    return size_text(sum(item.bytes for item in items), is_complete)
+
+
+def size_text(size: int, is_complete: bool) -> str:
+    if is_complete:
+        return human_size(size)
+    return f"over {human_size(size)}"
 
 
 def _clip(text: str) -> str:

@@ -1,87 +1,166 @@
-"""What a reviewer shows for an item of any kind, and what it hands back."""
+"""The card that a reviewer shows for an item of any kind, built from the item's view."""
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Sequence
+import os
+from dataclasses import replace
+from typing import Mapping, NamedTuple, Sequence
 
-from sweepkit.core.item import Item
-from sweepkit.core.plan import Fields, Plan
-from sweepkit.errors import SweepkitError
+from sweepkit.core.item import APPROVE, LATER, AnyItem
+from sweepkit.core.kind import AnyKind
+from sweepkit.core.plan import Plan
+from sweepkit.core.verdicts import ASK, SAFE
+from sweepkit.core.view import Choice, Evidence, Question, Sheet, View
+from sweepkit.reports.report import size_of
+from sweepkit.sweep.totals import memory_of
+from sweepkit.text import human_size, printable
 
-
-class Choice(NamedTuple):
-    decision: str
-    key: str
-    label: str
-    effect: str
-    refusal: str = ""  # why it cannot be chosen for this card
-    takes_destination: bool = False
-    takes_reason: bool = False
-
-
-class Sheet(NamedTuple):
-    """One markdown text to read."""
-
-    name: str
-    text: str
-    tags: Sequence[str]
+_MOST_LINES = 200  # in one list of evidence
 
 
 class Card(NamedTuple):
-    item: Item  # as it goes into the verdicts, without the bulk that only a reader needs
+    item: AnyItem  # as a file of decisions stores it
     title: str
-    aside: str
-    badge: str  # a score or a size
+    category: str
     reasons: Sequence[str]
-    suggestion: str
-    why: str
-    choices: Sequence[Choice]
-    destinations: Sequence[str]
-    sheets: Sequence[Sheet]
-    warning: str = ""  # what cannot be undone
+    question: Question
+    warning: str  # what cannot be undone
 
     @property
     def is_decidable(self) -> bool:
-        return not all(choice.refusal for choice in self.choices)
+        return not all(choice.refusal for choice in self.question.choices)
 
-    def choice(self, decision: str) -> Choice | None:
-        return next((choice for choice in self.choices if choice.decision == decision), None)
-
-
-class Verdict(NamedTuple):
-    decision: str
-    into: str = ""
-    reason: str = ""
+    def choice(self, decision_name: str) -> Choice | None:
+        for choice in self.question.choices:
+            if choice.decision == decision_name:
+                return choice
+        return None
 
 
-class Deck(NamedTuple):
-    plan: Plan
-    title: str
-    place: str
-    cards: Sequence[Card]
-
-    def verdicts_plan(self, verdicts: Mapping[str, Verdict]) -> Plan:
-        """A plan that holds only the decided items."""
-        items = [_decided(card, verdicts[card.item.id]) for card in self.cards if card.item.id in verdicts]
-        return self.plan._replace(items=items)
-
-    def files_covered(self, verdicts: Mapping[str, Verdict]) -> int:
-        return sum(len(card.sheets) for card in self.cards if card.item.id in verdicts)
+def cards_of(plan: Plan) -> list[Card]:
+    kinds_by_id = {item.id: item.kind for item in plan.items}
+    return [_card(item, plan, kinds_by_id) for item in plan.items]
 
 
-def _decided(card: Card, verdict: Verdict) -> Item:
-    choice = card.choice(verdict.decision)
-    added = {"into": verdict.into} if choice and choice.takes_destination else {}
-    added.update({"reason": verdict.reason} if choice and choice.takes_reason and verdict.reason else {})
-    return card.item._replace(decision=verdict.decision, fields=Fields(card.item.fields, **added))
+def _card(item: AnyItem, plan: Plan, kinds_by_id: Mapping[str, AnyKind]) -> Card:
+    view = item.kind.view(item, plan)
+    if view.question:
+        question, warning = view.question, ""
+    else:
+        question, warning = _yes_or_later(item, view, kinds_by_id), _warning(item)
+    return Card(
+        item=replace(item, data=item.kind.for_review(item.data)),
+        title=view.title,
+        category=view.category,
+        reasons=[reason.text for reason in item.reasons],
+        question=question,
+        warning=warning,
+    )
 
 
-def checked_verdict(card: Card, sent: Mapping[str, Any]) -> Verdict:
-    """Only what the card offered."""
-    verdict = Verdict(*(Fields(sent).text(name) if sent.get(name) else "" for name in Verdict._fields))
-    choice = card.choice(verdict.decision)
-    if choice is None or choice.refusal:
-        raise SweepkitError(f"{card.title} cannot take the verdict {verdict.decision!r}")
-    if choice.takes_destination and verdict.into not in card.destinations:
-        raise SweepkitError(f"{verdict.into!r} is not one of the destinations for {card.title}")
-    return verdict
+def _yes_or_later(item: AnyItem, view: View, kinds_by_id: Mapping[str, AnyKind]) -> Question:
+    if item.is_offered:
+        badge, refusal = _size(item), ""
+    else:
+        badge, refusal = item.verdict, f"It is {item.verdict}, so it cannot be approved."
+    effect = " ".join([view.effect, *_conditions(item, kinds_by_id)])
+    suggestion, why = _suggestion(item)
+    return Question(
+        choices=[
+            Choice(APPROVE, "d", view.verb, effect, refusal),
+            Choice(LATER, "l", "Later", "It is left alone.", refusal),
+        ],
+        suggestion=suggestion,
+        why=why,
+        sheets=[Sheet(view.title, _as_markdown(view.evidence), _tags(item, view))],
+        badge=badge,
+        aside=_aside(item),
+    )
+
+
+def _suggestion(item: AnyItem) -> tuple[str, str]:
+    """Returns the decision to suggest, and why."""
+    if item.verdict == ASK or item.links.needs_approval:
+        return LATER, "only you can settle its doubt"
+    if item.verdict == SAFE:
+        return APPROVE, "it is proved finished"
+    return LATER, "it must stay"
+
+
+def _conditions(item: AnyItem, kinds_by_id: Mapping[str, AnyKind]) -> list[str]:
+    """These sentences say what must happen to other items before this one goes."""
+    sentences = []
+    for kind in _kinds_of(item.links.waits_for, kinds_by_id):
+        removed = " or ".join(map(_past_participle, kind.removing_decisions))
+        sentences.append(f"It waits until its {kind.noun} is {removed}.")
+    for kind in _kinds_of(item.links.after, kinds_by_id):
+        sentences.append(f"The leaked {kind.noun} in it must be ended too.")
+    return sentences
+
+
+def _kinds_of(item_ids: Sequence[str], kinds_by_id: Mapping[str, AnyKind]) -> list[AnyKind]:
+    kinds = []
+    for item_id in item_ids:
+        kind = kinds_by_id.get(item_id)
+        if kind and kind not in kinds:
+            kinds.append(kind)
+    return kinds
+
+
+def _past_participle(verb: str) -> str:
+    if verb.endswith("e"):
+        return f"{verb}d"
+    return f"{verb}ed"
+
+
+def _warning(item: AnyItem) -> str:
+    if not item.is_offered:
+        return ""
+    losses = []
+    for step in item.kind.steps(item):
+        loss = step.loss()
+        if loss and loss not in losses:
+            losses.append(loss)
+    if not losses:
+        return ""
+    return f"Cannot be undone: {', '.join(losses)}."
+
+
+def _aside(item: AnyItem) -> str:
+    repo_name = os.path.basename(item.kind.footprint(item.data).repo)
+    if repo_name:
+        return f"{item.kind.noun}, {repo_name}"
+    return item.kind.noun
+
+
+def _size(item: AnyItem) -> str:
+    if item.bytes:
+        return size_of([item])
+    if memory_of(item):
+        return human_size(memory_of(item))
+    return ""
+
+
+def _tags(item: AnyItem, view: View) -> list[str]:
+    tags = [item.verdict]
+    if item.bytes and view.size_is_apparent:
+        tags.append(f"{_size(item)} apparent")
+    elif item.bytes:
+        tags.append(_size(item))
+    elif memory_of(item):
+        tags.append(f"{_size(item)} of memory")
+    return [*tags, *view.tags]
+
+
+def _as_markdown(evidence: Sequence[Evidence]) -> str:
+    markdown = []
+    for title, lines in evidence:
+        if not lines:
+            continue
+        markdown += [f"### {title}", ""]
+        for line in lines[:_MOST_LINES]:
+            markdown.append(f"    {printable(line)}")  # indented, so that no name is read as markdown
+        if len(lines) > _MOST_LINES:
+            markdown.append(f"    and {len(lines) - _MOST_LINES:,} more")
+        markdown.append("")
+    return "\n".join(markdown)

@@ -1,45 +1,85 @@
-"""Opening a plan for review. A kind becomes reviewable by adding its card here."""
+"""A plan that is open for review, and the plan of decisions that a review hands back."""
 
 from __future__ import annotations
 
 import os
+from dataclasses import replace
+from typing import Mapping, NamedTuple, Sequence
 
+from sweepkit.core.item import AnyItem, Decision
 from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import read_plan
 from sweepkit.core.verdicts import VERDICTS
 from sweepkit.errors import SweepkitError, UsageError
 from sweepkit.host import fs
 from sweepkit.host.paths import short_path
-from sweepkit.kinds.notes import scan as notes
-from sweepkit.review.cards import Deck
-from sweepkit.review.item_cards import KINDS, item_card
-from sweepkit.review.note_cards import note_card
-from sweepkit.review.overview import Overview
+from sweepkit.kinds import all_kinds
+from sweepkit.review.cards import Card, cards_of
+from sweepkit.review.data import Origin
 from sweepkit.text import counted
 
-_CARDS = {**dict.fromkeys(KINDS, item_card), notes.KIND: note_card}
+
+class Deck(NamedTuple):
+    plan: Plan
+    title: str
+    place: str
+    cards: Sequence[Card]
+
+    def with_items(self, items: Sequence[AnyItem]) -> Plan:
+        return replace(self.plan, items=items, document=None)
+
+    def decided_plan(self, decisions: Mapping[str, Decision]) -> Plan:
+        """Returns a plan that holds only the decided items."""
+        items = []
+        for card in self.cards:
+            if card.item.id in decisions:
+                items.append(_decided(card, decisions[card.item.id]))
+        return self.with_items(items)
+
+    def files_covered(self, decisions: Mapping[str, Decision]) -> int:
+        return sum(len(card.question.sheets) for card in self.cards if card.item.id in decisions)
 
 
-def open_deck(path: str, *outputs: str) -> Deck:
-    files = [fs.real_path(file) for file in (path, *outputs)]
-    if len(set(files)) < len(files):
-        raise UsageError("the plan and each output must be different files")
-    for output in outputs:  # found out now, not after the user has decided everything
-        if fs.is_dir(output) or not os.access(os.path.dirname(fs.real_path(output)), os.W_OK):
-            raise SweepkitError(f"cannot write {output}; name a file in a folder that exists and is writable")
-    plan = read_plan(path)
-    if unknown := sorted({item.kind for item in plan.items} - _CARDS.keys()):
-        raise SweepkitError(f'the plan has an unknown kind, "{unknown[0]}"; update Sweepkit, or scan again')
+def open_deck(path: str, outputs: Sequence[str]) -> Deck:
+    _check_outputs(path, outputs)
+    plan = read_plan(path, all_kinds())
     try:
-        cards = [
-            _CARDS[item.kind](plan, item) for item in sorted(plan.items, key=lambda item: VERDICTS.index(item.verdict))
-        ]
-        Overview(plan).data()
+        cards = sorted(cards_of(plan), key=_safest_first)
     except (LookupError, TypeError, ValueError) as error:
         raise SweepkitError(f"{path} is not a scan's plan, or is damaged ({error!r}); scan again") from None
-    return Deck(plan, plan.tool.replace("-", " ").capitalize(), _place(plan), cards)
+    title = plan.tool.replace("-", " ").capitalize()
+    return Deck(plan, title, _place(plan.details_as(Origin)), cards)
 
 
-def _place(plan: Plan) -> str:
-    repos = plan.fields.texts("repos") or [str(plan.fields.get("checkout") or plan.fields.get("repo") or "")]
-    return short_path(repos[0]) if len(repos) == 1 else counted(len(repos), "repository", "repositories")
+def _check_outputs(plan_path: str, outputs: Sequence[str]) -> None:
+    """A bad output is found now, and not after the user has decided everything."""
+    paths = [plan_path, *outputs]
+    if len(set(map(fs.real_path, paths))) < len(paths):
+        raise UsageError("the plan and each output must be different files")
+    for output in outputs:
+        folder = os.path.dirname(fs.real_path(output))
+        if fs.is_dir(output) or not fs.is_writable(folder):
+            raise SweepkitError(f"cannot write {output}; name a file in a folder that exists and is writable")
+
+
+def _safest_first(card: Card) -> int:
+    return VERDICTS.index(card.item.verdict)
+
+
+def _place(origin: Origin) -> str:
+    if len(origin.repos) > 1:
+        return counted(len(origin.repos), "repository", "repositories")
+    if origin.repos:
+        return short_path(origin.repos[0])
+    return short_path(origin.checkout or origin.repo)
+
+
+def _decided(card: Card, decision: Decision) -> AnyItem:
+    """A destination or a reason is stored only with a choice that takes one."""
+    stored = replace(card.item.decision, name=decision.name)
+    choice = card.choice(decision.name)
+    if choice and choice.takes_destination:
+        stored = replace(stored, into=decision.into)
+    if choice and choice.takes_reason and decision.reason:
+        stored = replace(stored, reason=decision.reason)
+    return replace(card.item, decision=stored)

@@ -2,131 +2,160 @@
 
 from __future__ import annotations
 
-from typing import List, Sequence, Tuple
-
+from sweepkit.core.item import Decision
+from sweepkit.reports.report import BOLD, DIM
 from sweepkit.review.cards import Card
+from sweepkit.review.lines import Line, Span, drawn, ending, flowed, wrapped
 from sweepkit.review.session import Session
 from sweepkit.text import counted, display_width, printable
 
-# Amber, sage and bark: nothing here is an error, so nothing is red.
-_AMBER, _SAGE, _BARK, _BOLD, _DIM = "38;5;172", "38;5;71", "38;5;137", "1", "2"
-_VERDICT_STYLES = {"delete": _AMBER, "approve": _AMBER, "fold": _SAGE, "keep": _SAGE, "park": _BARK}
-_PANE_LINES = 7
-_MOST_KEY_LINES = 3
+# Nothing here is an error, so nothing is red. A decision that is not listed has no colour.
+_AMBER, _SAGE, _BARK = "38;5;172", "38;5;71", "38;5;137"
+_DECISION_STYLES = {"delete": _AMBER, "approve": _AMBER, "fold": _SAGE, "keep": _SAGE, "park": _BARK}
 
-Line = List[Tuple[str, str]]  # (text, style)
+_DECISION_COLUMNS = 9
+_FEWEST_COLUMNS_FOR_BADGES = 50
+_NARROW_COLUMNS = 70
+_PANE_LINES = 7
+_PANE_LINES_IF_NARROW = 9
+_LINES_BEFORE_PANE = 7  # the header, the rules and a few rows of the queue get theirs first
+_MOST_FOOTER_LINES = 3
 
 
 def picture(session: Session, columns: int, height: int, coloured: bool) -> list[str]:
-    """Exactly `height` lines, none wider than `columns`. A small terminal gives up the pane first."""
-    footer = _footer(session, columns)[: max(min(_MOST_KEY_LINES, height // 5), 1)]
-    pane_height = min(_PANE_LINES + (columns < 70) * 2, max(height - len(footer) - 7, 0))
-    pane = [*_pane(session, columns), *([[]] * pane_height)][:pane_height]
-    rule: list[Line] = [[("\u2500" * columns, _DIM)]] if height > 7 else []
-    room = max(height - 1 - len(footer) - len(pane) - 2 * len(rule), 1)
-    lines = [_header(session), *rule, *_queue(session, columns, room), *rule, *pane, *footer]
-    return [_painted(line, columns, coloured) for line in lines[-height:]]
+    """Returns exactly `height` lines, none wider than `columns`. A small terminal gives up the pane first."""
+    footer_height = max(min(_MOST_FOOTER_LINES, height // 5), 1)
+    footer = _footer(session, columns)[:footer_height]
+
+    pane_height = _PANE_LINES_IF_NARROW if columns < _NARROW_COLUMNS else _PANE_LINES
+    spare_height = max(height - len(footer) - _LINES_BEFORE_PANE, 0)
+    pane = _with_height(_pane(session, columns), min(pane_height, spare_height))
+
+    rule: list[Line] = []
+    if height > _LINES_BEFORE_PANE:
+        rule.append([Span("\u2500" * columns, DIM)])
+    above = [_header(session), *rule]
+    below = rule + pane + footer
+    queue = _queue(session, columns, max(height - len(above) - len(below), 1))
+    lines = above + queue + below
+    return [drawn(line, columns, coloured) for line in lines[-height:]]
+
+
+def _with_height(lines: list[Line], height: int) -> list[Line]:
+    lines = lines[:height]
+    while len(lines) < height:
+        lines.append([])
+    return lines
+
+
+def _styled(texts: list[str], style: str) -> list[Line]:
+    return [[Span(text, style)] for text in texts]
 
 
 def _header(session: Session) -> Line:
     deck = session.deck
-    tally = f"  {len(session.verdicts)} of {sum(card.is_decidable for card in deck.cards)} decided  "
-    return [(deck.title, _BOLD), (tally, ""), (deck.place, _DIM)]
+    decidable = sum(card.is_decidable for card in deck.cards)
+    tally = f"  {len(session.decisions)} of {decidable} decided  "
+    return [Span(deck.title, BOLD), Span(tally), Span(deck.place, DIM)]
 
 
-def _queue(session: Session, columns: int, room: int) -> list[Line]:
+def _queue(session: Session, columns: int, height: int) -> list[Line]:
+    """The current card stays in the middle, except near either end."""
     cards = session.deck.cards
-    top = min(max(session.position - room // 2, 0), max(len(cards) - room, 0))
-    badge_width = max(len(card.badge) for card in cards)
-    rows = [_row(session, card, columns, badge_width) for card in cards[top : top + room]]
-    return rows + [[]] * (room - len(rows))
+    top = max(min(session.position - height // 2, len(cards) - height), 0)
+    badge_width = max(len(card.question.badge) for card in cards)
+    rows = []
+    for card in cards[top : top + height]:
+        rows.append(_row(session, card, columns, badge_width))
+    return _with_height(rows, height)
 
 
 def _row(session: Session, card: Card, columns: int, badge_width: int) -> Line:
-    """A suggestion is dim and ends in a question mark, so that it never looks like the user's verdict."""
-    decision, is_current = session.verdict_of(card).decision, card is session.card
-    offer = f"{card.suggestion}?" if card.is_decidable else "-"
-    verdict = (f"{decision:<9}", _VERDICT_STYLES.get(decision, "")) if decision else (f"{offer:<9}", _DIM)
-    badge = (f"{card.badge:>{badge_width}} " if columns >= 50 else "", _DIM)
-    start = [("> " if is_current else "  ", _BOLD), verdict, badge, ("! " if card.warning else "  ", _AMBER)]
-    room = columns - sum(display_width(text) for text, _ in start)
-    return [*start, (_ending(printable(card.title), room), _BOLD if is_current else ""), (f"  {card.aside}", _DIM)]
+    if card is session.card:
+        pointer, title_style = "> ", BOLD
+    else:
+        pointer, title_style = "  ", ""
+    row = [Span(pointer, BOLD), _decision_cell(card, session.decision_on(card))]
+    if columns >= _FEWEST_COLUMNS_FOR_BADGES:
+        row.append(Span(card.question.badge.rjust(badge_width) + " ", DIM))
+    row.append(Span("! " if card.warning else "  ", _AMBER))
+    room = columns - sum(display_width(span.text) for span in row)
+    row.append(Span(ending(printable(card.title), room), title_style))
+    row.append(Span(f"  {card.question.aside}", DIM))
+    return row
+
+
+def _decision_cell(card: Card, decision: Decision) -> Span:
+    """A suggestion is dim and ends in a question mark, so that it never looks like the user's decision."""
+    if decision.name:
+        text, style = decision.name, _DECISION_STYLES.get(decision.name, "")
+    elif card.is_decidable:
+        text, style = f"{card.question.suggestion}?", DIM
+    else:
+        text, style = "-", DIM
+    return Span(text.ljust(_DECISION_COLUMNS), style)
 
 
 def _pane(session: Session, columns: int) -> list[Line]:
-    card, verdict = session.card, session.verdict_of(session.card)
-    choice = card.choice(verdict.decision or card.suggestion)
-    label = f"{choice.label if choice else card.suggestion}" + (
-        f" ({verdict.into})" if choice and choice.takes_destination else ""
-    )
-    call = (
-        f"Your verdict: {label}. {choice and choice.effect}"
-        if verdict.decision
-        else f"Suggested: {label}, as {card.why}."
-    )
-    call = call if card.is_decidable else card.choices[0].refusal
-    facts = (
-        " \u00b7 ".join(card.sheets[0].tags)
-        if len(card.sheets) == 1
-        else f"{counted(len(card.sheets), 'file')}: {card.aside}"
-    )
+    card = session.card
+    decision = session.decision_on(card)
+    standing = _standing(card, decision)
+    if decision.reason:
+        standing += f" Reason: {decision.reason}"
+    reasons = "; ".join(card.reasons) or "it was asked for"
     paragraphs = [
-        (call + (f" Reason: {verdict.reason}" if verdict.reason else ""), _SAGE if verdict.decision else _AMBER),
-        (card.warning, _BOLD),
-        (f"Why it is here: {'; '.join(card.reasons) or 'it was asked for'}.", ""),
-        (facts, _DIM),
+        Span(standing, _SAGE if decision.name else _AMBER),
+        Span(card.warning, BOLD),
+        Span(f"Why it is here: {reasons}."),
+        Span(_facts(card), DIM),
     ]
-    return [
-        [(line, style)]
-        for text, style in paragraphs
-        if text
-        for line in _wrapped(printable(text).split(" "), columns, " ")
-    ]
+    lines = []
+    for text, style in paragraphs:
+        if text:
+            lines += _styled(wrapped(text, columns), style)
+    return lines
+
+
+def _standing(card: Card, decision: Decision) -> str:
+    """Says what was decided, or else what is suggested, or else why nothing can be."""
+    question = card.question
+    if not card.is_decidable:
+        return question.choices[0].refusal
+    choice = card.choice(decision.name or question.suggestion)
+    if choice is None:
+        return f"Suggested: {question.suggestion}, as {question.why}."
+    label = choice.label
+    if choice.takes_destination:
+        label += f" ({decision.into})"
+    if decision.name:
+        return f"Your verdict: {label}. {choice.effect}"
+    return f"Suggested: {label}, as {question.why}."
+
+
+def _facts(card: Card) -> str:
+    sheets = card.question.sheets
+    if len(sheets) == 1:
+        return " \u00b7 ".join(sheets[0].tags)
+    return f"{counted(len(sheets), 'file')}: {card.question.aside}"
 
 
 def _footer(session: Session, columns: int) -> list[Line]:
     if session.typing is not None:
-        return [[("Reason: ", _BOLD), (_ending(printable(session.typing) + "_", columns - 8), "")]]
-    choices = [f"{choice.key} {choice.decision}" for choice in session.card.choices]
-    keys = ["w write", "q quit", "j/k move", "Enter accept", *choices, "a accept all"]
-    keys += ["t destination", "r reason"] if session.card.destinations else []
-    key_lines = _wrapped([*keys, "v view", "u undo"], columns, "  ")
-    if session.message:  # as tall as the keys, so that the queue does not jump
-        message = _wrapped(printable(session.message).split(" "), columns, " ")
-        return [[(line, _AMBER)] for line in message + [""] * (len(key_lines) - len(message))]
-    return [[(line, _DIM)] for line in key_lines]
+        prompt = "Reason: "
+        typed = ending(printable(session.typing) + "_", columns - len(prompt))
+        return [[Span(prompt, BOLD), Span(typed)]]
+    keys = _styled(flowed(_key_hints(session.card), columns, gap="  "), DIM)
+    if not session.message:
+        return keys
+    message = _styled(wrapped(session.message, columns), _AMBER)
+    return _with_height(message, max(len(message), len(keys)))  # so that the queue does not jump
 
 
-def _wrapped(words: Sequence[str], columns: int, gap: str) -> list[str]:
-    lines = [""]
-    for word in words:
-        if lines[-1] and display_width(lines[-1] + gap + word) > columns:
-            lines.append("")
-        lines[-1] += (gap if lines[-1] else "") + word
-        while display_width(lines[-1]) > columns > 1:
-            fitting = _beginning(lines[-1], columns)
-            lines[-1:] = [fitting, lines[-1][len(fitting) :]]
-    return lines
-
-
-def _beginning(text: str, columns: int) -> str:
-    width = 0
-    for length, char in enumerate(text):
-        width += display_width(char)
-        if width > columns:
-            return text[:length]
-    return text
-
-
-def _ending(text: str, columns: int) -> str:
-    """The end of a path says the most."""
-    return text if display_width(text) <= columns else "\u2026" + _beginning(text[::-1], columns - 1)[::-1]
-
-
-def _painted(line: Line, columns: int, coloured: bool) -> str:
-    painted = ""
-    for text, style in line:
-        text = _beginning(printable(text), columns)
-        columns -= display_width(text)
-        painted += f"\033[{style}m{text}\033[0m" if style and text and coloured else text
-    return painted
+def _key_hints(card: Card) -> list[str]:
+    hints = ["w write", "q quit", "j/k move", "Enter accept"]
+    for choice in card.question.choices:
+        hints.append(f"{choice.key} {choice.decision}")
+    hints.append("a accept all")
+    if card.question.destinations:
+        hints += ["t destination", "r reason"]
+    return [*hints, "v view", "u undo"]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from sweepkit.review.cards import Card, Deck, Verdict
+from sweepkit.core.item import Decision
+from sweepkit.host.terminal import PASTED
+from sweepkit.review.cards import Card
+from sweepkit.review.decks import Deck
 from sweepkit.text import counted
 
 WRITE, QUIT, VIEW = "write", "quit", "view"
 _COMMANDS = {"w": WRITE, "q": QUIT, "v": VIEW}
 _MOVES = {"j": 1, "down": 1, "k": -1, "up": -1, "page-down": 10, "page-up": -10}
-_LEAPS = {"g": 0, "home": 0, "G": -1, "end": -1}
 
 
 class Session:
@@ -17,88 +19,119 @@ class Session:
         self.position = 0
         self.message = ""
         self.typing: str | None = None  # a reason, while it is being entered
-        self._decisions: dict[str, str] = {}
+        # These three go by the id of the item.
+        self._chosen: dict[str, str] = {}  # the name of its decision
         self._reasons: dict[str, str] = {}
-        self._destinations: dict[str, int] = {}
-        self._history: list[tuple[int, dict[str, str]]] = []
+        self._destinations: dict[str, int] = {}  # an index into its card's
+        self._history: list[tuple[int, dict[str, str]]] = []  # earlier positions and choices
 
     @property
     def card(self) -> Card:
         return self.deck.cards[self.position]
 
     @property
-    def verdicts(self) -> dict[str, Verdict]:
-        return {card.item.id: self.verdict_of(card) for card in self.deck.cards if card.item.id in self._decisions}
+    def decisions(self) -> dict[str, Decision]:
+        decisions = {}
+        for card in self.deck.cards:
+            if card.item.id in self._chosen:
+                decisions[card.item.id] = self.decision_on(card)
+        return decisions
 
-    def verdict_of(self, card: Card) -> Verdict:
-        """Its decision is empty until the user makes one."""
-        key = card.item.id
-        into = card.destinations[self._destinations.get(key, 0) % len(card.destinations)] if card.destinations else ""
-        return Verdict(self._decisions.get(key, ""), into, self._reasons.get(key, ""))
+    def decision_on(self, card: Card) -> Decision:
+        """The decision's name is empty until the user makes one."""
+        item_id = card.item.id
+        into = ""
+        if card.question.destinations:
+            into = card.question.destinations[self._destinations.get(item_id, 0)]
+        return Decision(self._chosen.get(item_id, ""), into, self._reasons.get(item_id, ""))
 
-    def press(self, key: str) -> str:
-        """Returns WRITE, QUIT or VIEW where the key asks for one, else ""."""
+    def press(self, key: str) -> str | None:
+        """Returns WRITE, QUIT or VIEW if the key asks for one."""
         self.message = ""
-        chosen = next((choice.decision for choice in self.card.choices if choice.key == key), "")
         if self.typing is not None:
             self._type(self.typing, key)
         elif key in _COMMANDS:
             return _COMMANDS[key]
         elif key in _MOVES:
             self._move(_MOVES[key])
-        elif key in _LEAPS:
-            self.position = _LEAPS[key] % len(self.deck.cards)
-        elif chosen or key == "enter":
-            self._decide(chosen or self.card.suggestion)
-        elif action := {"a": self._accept_all, "t": self._cycle, "u": self._undo, "r": self._ask_reason}.get(key):
-            action()
-        return ""
+        elif key in ("g", "home"):
+            self.position = 0
+        elif key in ("G", "end"):
+            self.position = len(self.deck.cards) - 1
+        else:
+            self._edit(key)
+        return None
+
+    def _edit(self, key: str) -> None:
+        for choice in self.card.question.choices:
+            if choice.key == key:
+                self._decide(choice.decision)
+                return
+        if key == "enter":
+            self._decide(self.card.question.suggestion)
+        elif key == "a":
+            self._accept_all()
+        elif key == "t":
+            self._next_destination()
+        elif key == "u":
+            self._undo()
+        elif key == "r":
+            self._ask_reason()
 
     def _move(self, rows: int) -> None:
         self.position = min(max(self.position + rows, 0), len(self.deck.cards) - 1)
 
-    def _record(self, decisions: dict[str, str]) -> None:
-        self._history.append((self.position, dict(self._decisions)))
-        self._decisions.update(decisions)
+    def _record(self, chosen: dict[str, str]) -> None:
+        self._history.append((self.position, dict(self._chosen)))
+        self._chosen.update(chosen)
 
-    def _decide(self, decision: str) -> None:
-        choice = self.card.choice(decision)
+    def _decide(self, decision_name: str) -> None:
+        choice = self.card.choice(decision_name)
         if choice and choice.refusal:
             self.message = choice.refusal
         elif choice:
-            self._record({self.card.item.id: decision})
+            self._record({self.card.item.id: decision_name})
             self._move(1)
 
     def _accept_all(self) -> None:
-        remaining = {
-            card.item.id: card.suggestion
-            for card in self.deck.cards
-            if card.is_decidable and card.item.id not in self._decisions
-        }
+        remaining = {}
+        for card in self.deck.cards:
+            if card.is_decidable and card.item.id not in self._chosen:
+                remaining[card.item.id] = card.question.suggestion
         self._record(remaining)
         self.message = f"Accepted {counted(len(remaining), 'suggestion')}; u takes that back."
 
-    def _cycle(self) -> None:
-        if not self.card.destinations:
+    def _next_destination(self) -> None:
+        item_id, question = self.card.item.id, self.card.question
+        if not question.destinations:
             return
-        self._destinations[self.card.item.id] = self._destinations.get(self.card.item.id, 0) + 1
-        only = " (the only destination)" if len(self.card.destinations) == 1 else ""
-        self.message = f"A fold goes into {self.verdict_of(self.card).into}{only}."
+        index = (self._destinations.get(item_id, 0) + 1) % len(question.destinations)
+        self._destinations[item_id] = index
+        destination = question.destinations[index]
+        if len(question.destinations) == 1:
+            destination += " (the only destination)"
+        for choice in question.choices:
+            if choice.takes_destination:
+                self.message = f"A {choice.decision} goes into {destination}."
 
     def _undo(self) -> None:
         if self._history:
-            self.position, self._decisions = self._history.pop()
+            self.position, self._chosen = self._history.pop()
 
     def _ask_reason(self) -> None:
-        if any(choice.takes_reason for choice in self.card.choices):
-            self.typing = self.verdict_of(self.card).reason
+        if any(choice.takes_reason for choice in self.card.question.choices):
+            self.typing = self.decision_on(self.card).reason
 
     def _type(self, typed: str, key: str) -> None:
         if key == "enter":
             self._reasons[self.card.item.id] = typed.strip()
-        if key in ("enter", "escape"):
+            self.typing = None
+        elif key == "escape":
             self.typing = None
         elif key == "backspace":
             self.typing = typed[:-1]
-        elif key.startswith("paste:") or (len(key) == 1 and key.isprintable()):
-            self.typing = typed + (key if len(key) == 1 else " ".join(key[len("paste:") :].split()))
+        elif key.startswith(PASTED):
+            words = key[len(PASTED) :].split()
+            self.typing = typed + " ".join(words)
+        elif len(key) == 1 and key.isprintable():
+            self.typing = typed + key

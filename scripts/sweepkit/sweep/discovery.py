@@ -1,20 +1,20 @@
-"""Finding repositories. Each counts once, however many of its worktrees are found."""
+"""Finding the repositories below a folder. Each counts once, however many of its worktrees are found."""
 
 from __future__ import annotations
 
 import errno
 import os
 import sys
-from typing import Iterable, Iterator, NamedTuple
+from typing import Iterator, NamedTuple
 
+from sweepkit.core.vendored import OTHER_PEOPLES
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import disk, fs
-from sweepkit.host.paths import home, identity, is_same
-from sweepkit.host.repo import HEADS, Repo, checkout_top
-from sweepkit.host.worktree_list import linked_admin_dir, list_worktrees
-from sweepkit.kinds.notes.roles import OTHER_PEOPLES
+from sweepkit.host.paths import home, is_same
+from sweepkit.host.worktree_list import linked_admin_dir
 
-_NOT_PROJECTS = {"pyvenv.cfg", "CACHEDIR.TAG"}  # files that mark a folder as made by a tool
+_MADE_BY_A_TOOL = {"pyvenv.cfg", "CACHEDIR.TAG"}  # files that mark their folder as such
+_IN_EVERY_GIT_DIR = {"HEAD", "objects", "refs"}
 
 
 class Discovered(NamedTuple):
@@ -25,8 +25,7 @@ class Discovered(NamedTuple):
 def repositories_under(top: str) -> Discovered:
     """A bare repository counts if it has worktrees."""
     found = Discovered({}, {})
-    folders = list(_checkouts(top, found.unreadable))
-    for folder in sorted(folders, key=lambda folder: (not fs.is_dir(f"{folder}/.git"), folder)):
+    for folder in sorted(_checkouts(top, found.unreadable), key=_main_checkouts_first):
         try:
             git_dir = _shared_git_dir(folder)
         except EXPECTED as error:
@@ -37,33 +36,17 @@ def repositories_under(top: str) -> Discovered:
     return found
 
 
-def once_each(checkouts: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Git folder -> the first of its checkouts, however each spells that folder."""
-    first: dict[object, tuple[str, str]] = {}
-    for git_dir, checkout in checkouts:
-        first.setdefault(identity(git_dir) or git_dir, (git_dir, checkout))
-    return dict(first.values())
-
-
 def why_unreadable(error: BaseException) -> str:
     # The privacy settings of macOS refuse with EPERM, and a file's mode with EACCES.
     if sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EPERM:
-        return f"{explain(error)}; allow this terminal or app to read it, in System Settings > Privacy & Security"
+        way_out = "allow this terminal or app to read it, in System Settings > Privacy & Security"
+        return f"{explain(error)}; {way_out}"
     return f"{explain(error)}; any repository in it was missed"
 
 
-def lasting_checkout(repo: Repo, found_at: str) -> str:
-    """The main checkout, or else the one that is on a bare repository's default branch, or else ""."""
-    if is_same(linked_admin_dir(found_at) or repo.git_dir, repo.git_dir):
-        top = checkout_top(found_at)
-        if top and is_same(top, found_at):
-            return top
-    default = repo.name_key(repo.head_ref())
-    for worktree in list_worktrees(repo):
-        is_lasting = worktree.is_main or repo.name_key(HEADS + worktree.branch) == default
-        if is_lasting and worktree.commit and fs.is_present(f"{worktree.path}/.git"):
-            return worktree.path
-    return ""
+def _main_checkouts_first(folder: str) -> tuple[bool, str]:
+    is_main = fs.is_dir(os.path.join(folder, ".git"))
+    return not is_main, folder
 
 
 def _checkouts(top: str, unreadable: dict[str, str]) -> Iterator[str]:
@@ -78,24 +61,31 @@ def _checkouts(top: str, unreadable: dict[str, str]) -> Iterator[str]:
             unreadable[folder] = why_unreadable(error)
             continue
         names = {entry.name for entry in entries}
-        is_git_dir = names >= {"HEAD", "objects", "refs"}
+        is_git_dir = names >= _IN_EVERY_GIT_DIR
         if ".git" in names or (is_git_dir and "worktrees" in names):
             yield folder
-        if folder == top or (names.isdisjoint(_NOT_PROJECTS) and not is_git_dir):
-            pending += (entry.path for entry in entries if entry.is_dir(follow_symlinks=False) and _may_hold(entry))
+        if folder != top and (is_git_dir or names & _MADE_BY_A_TOOL):
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False) and _may_hold_projects(folder, entry.name):
+                pending.append(entry.path)
 
 
-def _may_hold(entry: os.DirEntry[str]) -> bool:
-    """Hidden folders hold tools' own clones."""
-    is_library = entry.name == "Library" and is_same(os.path.dirname(entry.path), home())
-    return not is_library and not entry.name.startswith(".") and entry.name.lower() not in OTHER_PEOPLES
+def _may_hold_projects(parent: str, name: str) -> bool:
+    if name.startswith("."):  # hidden folders hold tools' own clones
+        return False
+    if name == "Library" and is_same(parent, home()):
+        return False
+    return name.lower() not in OTHER_PEOPLES
 
 
-def _shared_git_dir(folder: str) -> str:
-    """Empty for a submodule, and for a worktree whose repository is gone."""
-    if disk.is_absent(os.path.join(folder, ".git")):
+def _shared_git_dir(folder: str) -> str | None:
+    """Returns None for a submodule, and for a worktree whose repository is gone."""
+    dot_git = os.path.join(folder, ".git")
+    if disk.is_absent(dot_git):
         return folder
-    own = linked_admin_dir(folder) or fs.real_path(os.path.join(folder, ".git"))
+    own = linked_admin_dir(folder) or fs.real_path(dot_git)
     if "/.git/modules/" in own or disk.is_absent(own) or not fs.is_dir(own):
-        return ""
-    return fs.real_path(os.path.join(own, disk.read_line(os.path.join(own, "commondir")) or ""))
+        return None
+    shared = disk.read_line(os.path.join(own, "commondir")) or ""
+    return fs.real_path(os.path.join(own, shared))

@@ -2,38 +2,43 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import Callable, NamedTuple, Sequence
+from dataclasses import dataclass
+from typing import Iterable
 
-from sweepkit.core.item import Item
-from sweepkit.core.verdicts import BLOCKED, UNKNOWN
-
-KIND_NAMES = {
-    "worktree": "worktrees",
-    "branch": "branches",
-    "remote-branch": "remote branches",
-    "stray-dir": "stray folders",
-    "note": "notes",
-    "process": "processes",
-    "cache": "browser caches",
-    "pool-slot": "pool slots",
-    "output-base": "output bases",
-}
+from sweepkit.core.item import AnyItem
+from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
 
 
-class Total(NamedTuple):
+@dataclass
+class Total:
     items: int = 0
     bytes: int = 0
     memory: int = 0
     unfinished: int = 0  # items whose measuring ran out of time, so that `bytes` is too low
 
+    def add(self, item: AnyItem) -> None:
+        self.items += 1
+        self.bytes += item.bytes
+        self.memory += memory_of(item)
+        if item.size and not item.size.bytes_complete:
+            self.unfinished += 1
 
-def totals(items: Sequence[Item], group: Callable[[Item], str]) -> dict[str, dict[str, Total]]:
-    """By group, then by verdict. What is unknown counts as blocked, since neither is ever acted on."""
-    found: dict[str, dict[str, Total]] = defaultdict(lambda: defaultdict(Total))
+
+def totals_by_verdict(items: Iterable[AnyItem]) -> dict[str, Total]:
+    """What is unknown counts as blocked, since neither is ever acted on."""
+    totals = {SAFE: Total(), ASK: Total(), BLOCKED: Total()}
     for item in items:
-        verdicts, verdict = found[group(item)], BLOCKED if item.verdict == UNKNOWN else item.verdict
-        is_unfinished = not item.fields.get("bytes_complete", True)
-        added = (1, int(item.fields.get("bytes", 0)), int(item.fields.get("memory", 0)), int(is_unfinished))
-        verdicts[verdict] = Total(*map(sum, zip(verdicts[verdict], added)))
-    return found
+        if item.verdict == UNKNOWN:
+            totals[BLOCKED].add(item)
+        else:
+            totals[item.verdict].add(item)
+    return totals
+
+
+def memory_of(item: AnyItem) -> int:
+    return item.kind.footprint(item.data).memory
+
+
+def weight(item: AnyItem) -> int:
+    """Returns the item's bytes, on disk and in memory."""
+    return item.bytes + memory_of(item)

@@ -1,0 +1,43 @@
+"""The standard streams, and what the terminal behind them can do. Every command imports this, so it stays light."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import TextIO
+
+
+def open_closed_streams() -> None:
+    """Without this, the journal or the lock could get a descriptor that we, git and its hooks all print to."""
+    for descriptor, name, mode in ((0, "stdin", "r"), (1, "stdout", "w"), (2, "stderr", "w")):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            reopened = os.open(os.devnull, os.O_RDWR)  # the lowest free descriptor is this one
+            os.set_inheritable(reopened, True)
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(descriptor, mode, closefd=False))
+
+
+def escape_unencodable_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def discard_stdout() -> None:
+    """After a broken pipe, Python's last flush would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def is_capable_terminal(stream: TextIO) -> bool:
+    """Tells whether the stream is a terminal that understands escape sequences."""
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def terminal_columns() -> int:
+    """Returns 0 for a terminal that does not know its size."""
+    import shutil  # it is slow to import, and only a terminal needs it
+
+    return shutil.get_terminal_size().columns

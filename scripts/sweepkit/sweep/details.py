@@ -1,0 +1,42 @@
+"""What a sweep's plan records besides its items."""
+
+from dataclasses import dataclass
+from typing import Sequence
+
+
+@dataclass(frozen=True, order=True)
+class Failure:
+    """A scan that failed, in whole or in part."""
+
+    path: str
+    scan: str
+    error: str
+
+
+@dataclass(frozen=True)
+class StoredItem:
+    id: str
+    kind: str
+    label: str
+    state: str
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A run that is still in the trash, as `undo --list` describes it."""
+
+    id: str
+    tool: str
+    started: int
+    expires: int
+    bytes: int
+    bytes_complete: bool
+    items: Sequence[StoredItem] = ()
+    kept: bool = False
+
+
+@dataclass(frozen=True)
+class Details:
+    repos: Sequence[str] = ()
+    failures: Sequence[Failure] = ()
+    trash: Sequence[StoredRun] = ()
