@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
+from functools import partial
 
-from sweepkit.core.item import Item
+from sweepkit.core import codec
 from sweepkit.core.plan import Plan
 from sweepkit.host.paths import short_path
+from sweepkit.kinds.notes.data import TOOL, Options
+from sweepkit.kinds.notes.kinds import NOTE_KIND
 from sweepkit.kinds.notes.labels import label_of
-from sweepkit.kinds.notes.model import Options
-from sweepkit.kinds.notes.scan import scan
+from sweepkit.kinds.notes.scan import Scanned, scan
 from sweepkit.kinds.notes.survey import Survey, find_checkout
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.plans import deliver
@@ -23,37 +25,51 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     options = Options(args.min_loose, args.min_signal, args.all, args.remotes, not args.no_ledger)
     with progress_line() as progress:
         progress("Reading notes")
-        plan = scan(Survey(*find_checkout(args.repo), options), options)
-    deliver(plan, args, lambda: _report(invocation, plan, args.out))
+        repo, here = find_checkout(args.repo)
+        scanned = scan(NOTE_KIND, Survey(repo, here, options), options)
+    plan = Plan(TOOL, scanned.items, scanned.notices, codec.encode(options), codec.encode(scanned.details))
+    deliver(plan, args, partial(_report, invocation, scanned, args.out))
     return 0
 
 
-def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
-    counts, items = plan.fields["counts"], plan.items
-    runs = [item for item in items if item.fields["folder"]]
-    suggested = Counter(item.fields["suggestion"] for item in items)
-    tally = ", ".join(f"{verdict} {count}" for verdict, count in suggested.most_common())
-    block = [
-        (counts["read"], "files read, in the checkout, its scratch folders, other worktrees and branches"),
-        (len(items), "want a decision" + (f" (suggested: {tally})" if items else "")),
-        (len(runs), f"of those are runs, covering {counted(sum(len(run.fields['paths']) for run in runs), 'file')}"),
-        (counts["filed"], "filed: something in the repository points at them"),
-        (counts["judged"], "already judged"),
-        (counts["below_cutoff"], "not loose enough"),
-        (counts["documents"], "not work notes"),
-    ]
-    closing = [f"{count:>6,} {text}" for count, text in block]
-    if items and out:
+def _report(invocation: Invocation, scanned: Scanned, out: str | None) -> Report:
+    rows = []
+    series_sizes = []
+    for item in scanned.items:
+        data = item.data
+        rows.append(Row([item.id, f"{data.score:>2}", data.suggestion, label_of(data)], [item.explanation]))
+        if data.folder:
+            series_sizes.append(len(data.paths))
+    section = Section("Loose notes, with score and suggestion", YELLOW, rows)
+
+    closing = _count_lines(scanned, series_sizes)
+    if rows and out:
         closing += ["", f"To decide: {invocation.command('tui', '--in', out, '--out', out + '.verdicts')}"]
-    elif items:
+    elif rows:
         closing += ["", "To decide, scan again with --out FILE, and give that plan to tui or build_page."]
-    summary = {"mode": "scan", "decisions": len(items), "runs": len(runs), **counts}
-    section = Section("Loose notes, with score and suggestion", YELLOW, [_row(item) for item in items])
-    return Report(
-        f"Loose ends in {short_path(plan.fields['checkout'])}", plan.fields["notices"], [section], closing, summary
-    )
+    summary = {"mode": "scan", "decisions": len(rows), "runs": len(series_sizes)}
+    summary.update(codec.encode(scanned.details.counts))
+    heading = f"Loose ends in {short_path(scanned.details.checkout)}"
+    return Report(heading, scanned.notices, [section], closing, summary)
 
 
-def _row(item: Item) -> Row:
-    fields = item.fields
-    return Row([item.id, f"{fields['score']:>2}", fields["suggestion"], label_of(item)], [item.explanation])
+def _count_lines(scanned: Scanned, series_sizes: list[int]) -> list[str]:
+    counts = scanned.details.counts
+    undecided = "want a decision"
+    if scanned.items:
+        undecided += f" (suggested: {_suggestions(scanned)})"
+    return [
+        f"{counts.read:>6,} files read, in the checkout, its scratch folders, other worktrees and branches",
+        f"{len(scanned.items):>6,} {undecided}",
+        f"{len(series_sizes):>6,} of those are runs, covering {counted(sum(series_sizes), 'file')}",
+        f"{counts.filed:>6,} filed: something in the repository points at them",
+        f"{counts.judged:>6,} already judged",
+        f"{counts.below_cutoff:>6,} not loose enough",
+        f"{counts.documents:>6,} not work notes",
+    ]
+
+
+def _suggestions(scanned: Scanned) -> str:
+    """Such as "fold 3, park 1"."""
+    suggested = Counter(item.data.suggestion for item in scanned.items)
+    return ", ".join(f"{decision} {count}" for decision, count in suggested.most_common())

@@ -1,29 +1,41 @@
-"""A row's name for people."""
+"""An item's name for people."""
 
 from __future__ import annotations
 
 import os
 
 from sweepkit.core.item import Item
-from sweepkit.errors import SweepkitError
+from sweepkit.core.plan import damaged
+from sweepkit.kinds.notes.data import NoteData
 from sweepkit.text import some_of
 
 
-def name_of(item: Item) -> str:
-    paths, folder = item.fields.texts("paths"), item.fields.text("folder")
-    if not paths:
-        raise SweepkitError(f"the plan is damaged: note {item.id} has no paths; scan again")
-    return f"{folder}/" if folder else some_of(paths)
+def check_has_paths(item: Item[NoteData]) -> None:
+    """A note has no name without them."""
+    if not item.data.paths:
+        raise damaged(f"note {item.id} has no paths")
 
 
-def place_of(item: Item) -> str:
-    """Empty for the checkout that was scanned."""
-    checkout = item.fields.text("checkout")
-    if not checkout:
-        return f"on {some_of(item.fields.texts('branches'), 1)}"
-    return "" if checkout == item.fields.path("scanned_from") else f"in worktree {os.path.basename(checkout)}"
+def name_of(data: NoteData) -> str:
+    if data.folder:
+        return f"{data.folder}/"
+    return some_of(data.paths)
 
 
-def label_of(item: Item) -> str:
-    asides = [item.fields.text("contents") if item.fields.text("folder") else "", place_of(item)]
-    return name_of(item) + "".join(f" ({aside})" for aside in asides if aside)
+def asides_of(data: NoteData) -> list[str]:
+    """They say what a series holds, and where a note is if it is not in the scanned checkout."""
+    asides = []
+    if data.folder and data.contents:
+        asides.append(data.contents)
+    if not data.checkout:
+        asides.append(f"on {some_of(data.branches, 1)}")
+    elif data.checkout != data.scanned_from:
+        asides.append(f"in worktree {os.path.basename(data.checkout)}")
+    return asides
+
+
+def label_of(data: NoteData) -> str:
+    label = name_of(data)
+    for aside in asides_of(data):
+        label += f" ({aside})"
+    return label

@@ -6,7 +6,6 @@ import hashlib
 from functools import cached_property
 from typing import NamedTuple
 
-from sweepkit.core.plan import Fields
 from sweepkit.kinds.notes import places, reader, work_signal
 
 LARGEST_NOTE = 1_000_000
@@ -15,18 +14,7 @@ COMMITTED = "committed"  # also with edits that are not
 STAGED = "staged"
 UNTRACKED = "untracked"
 IGNORED = "ignored"
-
-
-class Options(NamedTuple):
-    min_loose: int = 5
-    min_signal: int = 3
-    show_all: bool = False
-    remotes: bool = False
-    use_ledger: bool = True
-
-    @classmethod
-    def of(cls, recorded: Fields) -> Options:
-        return cls(**{k: v for k, v in recorded.items() if k in cls._fields and isinstance(v, int)})  # type: ignore[arg-type]
+TRACKED = (COMMITTED, STAGED)  # the index has an entry for it
 
 
 class Found(NamedTuple):
@@ -40,6 +28,8 @@ class Found(NamedTuple):
 
 
 class Note:
+    """A markdown file that has been read. `time` is when it was last written."""
+
     def __init__(self, found: Found, data: bytes, text: str, time: float) -> None:
         self.found = found
         self.path = found.path

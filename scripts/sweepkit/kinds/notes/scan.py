@@ -1,127 +1,142 @@
-"""The scan: loose notes as a plan, a row for each note or run."""
+"""The scan: a repository's loose notes, with an item for each note or series."""
 
 from __future__ import annotations
 
 import os
-import time
 from collections import Counter, defaultdict
-from typing import Any, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Sequence
 
-from sweepkit.core.item import Item, item_id
-from sweepkit.core.plan import Fields, Plan
-from sweepkit.core.verdicts import ASK, Reason
-from sweepkit.kinds.notes import fold, places
-from sweepkit.kinds.notes.destinations import NEW_LIST
-from sweepkit.kinds.notes.looseness import Signal, Standing, signals
-from sweepkit.kinds.notes.model import Note, Options
-from sweepkit.kinds.notes.suggest import suggest
+from sweepkit.core.item import Item
+from sweepkit.core.kind import Kind
+from sweepkit.core.scans import Found, Project, Tables
+from sweepkit.host.lasting_checkout import lasting_checkout
+from sweepkit.host.repo import Repo, checkout_top
+from sweepkit.kinds.notes import places
+from sweepkit.kinds.notes.data import Counts, Details, NoteData, Options
+from sweepkit.kinds.notes.facts import NoteFacts
+from sweepkit.kinds.notes.judge import score
+from sweepkit.kinds.notes.looseness import Standing
+from sweepkit.kinds.notes.model import COMMITTED
+from sweepkit.kinds.notes.suggest import KEEP, PARK
 from sweepkit.kinds.notes.survey import Survey
-from sweepkit.text import counted, some_of
 
-TOOL = "loose-ends"
-KIND = "note"
-_SMALLEST_SCRATCH_RUN = 4
+_SMALLEST_SERIES = 2
+_SMALLEST_SCRATCH_SERIES = 4
 
 
-def scan(survey: Survey, options: Options) -> Plan:
-    counts = Counter({"filed": 0, "judged": 0, "below_cutoff": 0})
-    listed = []
+class Scanned(NamedTuple):
+    items: list[Item[NoteData]]
+    notices: list[str]
+    details: Details
+
+
+@dataclass(frozen=True)
+class FoundNotes(Found):
+    """What a sweep learns of one repository's notes."""
+
+    repo: str = ""
+    kept: Sequence[tuple[str, str]] = ()  # the checkout and path of each uncommitted note that is kept or parked
+
+
+def scan(kind: Kind[NoteFacts, NoteData], survey: Survey, options: Options) -> Scanned:
+    loose, unlisted = _sort_out(survey, options)
+    items = []
+    for folder, members in _in_series(loose):
+        items.append(kind.item(survey.facts(folder, members)))
+    items.sort(key=_loosest_first)
+
+    notices = list(survey.notices)
+    for file, why in survey.unread.items():
+        notices.append(f"{os.path.join(file.checkout, file.path)} was not read: {why}")
+    counts = Counts(
+        read=len(survey.notes) + survey.documents,
+        loose=len(loose),
+        filed=unlisted["filed"],
+        judged=unlisted["judged"],
+        below_cutoff=unlisted["below_cutoff"],
+        documents=survey.documents,
+        unreadable=len(survey.unread),
+    )
+    return Scanned(items, notices, Details(survey.repo.root, survey.here, counts, survey.destinations))
+
+
+def scan_project(kind: Kind[NoteFacts, NoteData], project: Project, _tables: Tables) -> Found:
+    """Folds and the ledger are written in the checkout that is scanned from, so it must be one that stays."""
+    repo = project.open()
+    if project.is_named and checkout_top(project.checkout):
+        return scan_for_sweep(kind, repo, project.checkout)
+    here = lasting_checkout(repo, project.checkout)
+    if here is None:
+        return Found()
+    return scan_for_sweep(kind, repo, here)
+
+
+def scan_for_sweep(kind: Kind[NoteFacts, NoteData], repo: Repo, here: str) -> FoundNotes:
+    survey = Survey(repo, here, Options())
+    scanned = scan(kind, survey, Options())
+    items = []
+    for item in scanned.items:
+        items.append(replace(item, data=replace(item.data, destinations=survey.destinations)))
+    kept = []
     for note in survey.notes:
-        if survey.verdict_on(note):
-            counts["judged"] += 1
-        elif survey.is_on_head(note) and note.cited_by and not options.show_all:
-            counts["filed"] += 1
-        elif _score(signals(standing := standing_of(survey, note))) >= options.min_loose or options.show_all:
-            listed.append(standing)
+        if note.found.tracking != COMMITTED and survey.decision_on(note) in (KEEP, PARK):
+            kept.append(note.key)
+    return FoundNotes(items, scanned.notices, needed_checkouts=[here], repo=repo.root, kept=kept)
+
+
+def _sort_out(survey: Survey, options: Options) -> tuple[list[Standing], Counter[str]]:
+    """Returns the notes to list, and how many are left out for each cause."""
+    loose = []
+    unlisted: Counter[str] = Counter()
+    for note in survey.notes:
+        if survey.decision_on(note):
+            unlisted["judged"] += 1
+            continue
+        if survey.is_on_head(note) and note.cited_by and not options.show_all:
+            unlisted["filed"] += 1
+            continue
+        standing = survey.standing_of(note)
+        if options.show_all or score(standing) >= options.min_loose:
+            loose.append(standing)
         else:
-            counts["below_cutoff"] += 1
-    items = [note_item(survey, folder, row) for folder, row in _rows(listed)]
-    items.sort(key=lambda item: (-item.fields["score"], item.fields["paths"], item.id))
-    unread = [f"{os.path.join(each.checkout, each.path)} was not read: {why}" for each, why in survey.unread.items()]
-    read = len(survey.notes) + survey.documents
-    fields = Fields(
-        repo=survey.repo.root,
-        checkout=survey.here,
-        options=options._asdict(),
-        counts={"read": read, "loose": len(listed), **counts, "documents": survey.documents, "unreadable": len(unread)},
-        destinations=survey.destinations or [NEW_LIST],
-        notices=survey.notices + unread,
-    )
-    return Plan(TOOL, items, fields)
+            unlisted["below_cutoff"] += 1
+    return loose, unlisted
 
 
-def standing_of(survey: Survey, note: Note) -> Standing:
-    survey.file_names.check(note)
-    return Standing(note, survey.here, survey.is_on_head(note), max(int((time.time() - note.time) // 86400), 0))
+def _in_series(loose: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
+    """A series is one thing to decide, however many files it has. A note that stands alone gets no folder."""
+    neighbours = defaultdict(list)
+    for standing in loose:
+        found = standing.note.found
+        place = (found.checkout, found.branches, standing.is_filed)
+        neighbours[place, _series_folder(found.path)].append(standing)
+
+    groups = []
+    for (_, folder), members in neighbours.items():
+        if folder and _are_enough_for_a_series(members):
+            groups.append((folder, members))
+        else:
+            for member in members:
+                groups.append(("", [member]))
+    return groups
 
 
-def _score(found: Sequence[Signal]) -> int:
-    return sum(signal.weight for signal in found)
-
-
-def _rows(listed: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
-    """A run is one thing to have an opinion about, however many files it left."""
-    runs = defaultdict(list)
-    for standing in listed:
-        note = standing.note
-        siblings = os.path.dirname(note.path) if places.in_scratch(note.path) else ""
-        folder = places.run_folder(note.path) or ("" if places.collection(note.path) else siblings)
-        runs[note.found.checkout, note.found.branches, standing.is_filed, folder].append(standing)
-    rows = []
-    for (*_, folder), members in runs.items():
-        smallest = _SMALLEST_SCRATCH_RUN if places.in_scratch(members[0].note.path) else 2
-        rows += [(folder, members)] if folder and len(members) >= smallest else [("", [each]) for each in members]
-    return rows
-
-
-def note_item(survey: Survey, folder: str, row: Sequence[Standing]) -> Item:
-    row = sorted(row, key=lambda standing: standing.note.path)
-    notes, first = [standing.note for standing in row], row[0].note.found
-    loosest = max(row, key=lambda standing: _score(signals(standing)))
-    strongest, suggestion = signals(loosest), suggest(row)
-    reasons = [Reason(signal.code, signal.text) for signal in strongest]
+def _series_folder(path: str) -> str:
+    """Empty for a path that can be in no series."""
+    folder = places.run_folder(path)
     if folder:
-        reasons.insert(0, Reason("run", f"the run is scored by {os.path.relpath(loosest.note.path, folder)}"))
-    vouchers = sorted({path for note in notes for path in note.cited_by})
-    if vouchers:
-        reasons.insert(0, Reason("filed", f"{some_of(vouchers)} points at it"))
-    kinds = Counter(note.kind for note in notes)
-    fields = Fields(
-        paths=[note.path for note in notes],
-        score=_score(strongest),
-        suggestion=suggestion.verdict,
-        why=suggestion.why,
-        rule=suggestion.rule,
-        suggested_into=suggestion.into or (survey.destinations or [NEW_LIST])[0],
-        folder=folder,
-        contents=", ".join(counted(count, kind) for kind, count in kinds.most_common()),
-        checkout=first.checkout,
-        branches=list(first.branches),
-        repo=survey.repo.root,
-        scanned_from=survey.here,
-        hashes=[note.sha256 for note in notes],
-        files=[_file_fields(standing) for standing in row],
-        doubts=["filed"] if vouchers else [],
-    )
-    return Item(item_id(KIND, survey.here, first.checkout, first.path, folder), KIND, ASK, tuple(reasons), fields)
+        return folder
+    if places.in_scratch(path) and not places.collection(path):
+        return os.path.dirname(path)
+    return ""
 
 
-def _file_fields(standing: Standing) -> dict[str, Any]:
-    note, document = standing.note, standing.note.document
-    extract = fold.extract(document)
-    return {
-        "path": note.path,
-        "title": document.title.text if document.title else "",
-        "kind": note.kind,
-        "tracking": note.found.tracking,
-        "age_days": standing.age_days,
-        "references": len(note.cited_by),
-        "open_boxes": document.open_boxes,
-        "ticked_boxes": len(document.boxes) - document.open_boxes,
-        "fold_lines": extract.length,
-        "left_behind": extract.left_behind,
-        "status": document.status,
-        "twin": note.twin.path if note.twin else "",
-        "gone": note.gone_files,
-        "text": note.text,
-    }
+def _are_enough_for_a_series(members: Sequence[Standing]) -> bool:
+    if places.in_scratch(members[0].note.path):
+        return len(members) >= _SMALLEST_SCRATCH_SERIES
+    return len(members) >= _SMALLEST_SERIES
+
+
+def _loosest_first(item: Item[NoteData]) -> tuple[int, Sequence[str], str]:
+    return -item.data.score, item.data.paths, item.id

@@ -1,190 +1,163 @@
-"""The changes that settling a note makes, each with its reverse.
+"""The changes that settling a note makes. `reversing` takes each of them back.
 
-A standing list and the ledger are shared by many notes, so a reverse takes out only what its own step put in.
+A note's own file is changed at once. A change to a file that many notes share is handed to the `Batch`.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
-from contextlib import suppress
-from typing import Any, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Sequence
 
-from sweepkit.core.journal import Entry, Record
-from sweepkit.core.reverser import BOOKKEEPING, CONTENT, Reverser, Reversers
-from sweepkit.errors import EXPECTED
-from sweepkit.host import checkout, disk, fs, index
-from sweepkit.host.git import Git
-from sweepkit.host.worktree_list import linked_admin_dir
-from sweepkit.kinds.notes import fold, ledger, park
-from sweepkit.kinds.notes.textfile import TextFile
-
-APPEND, BANNER, LEDGER, INDEX = "append", "banner", "ledger", "index"
-_NEW_LIST_TITLE = "# To do\n"
-
-
-def with_block(content: bytes | None, block: str) -> bytes:
-    """`content` is None for a list that does not exist yet."""
-    content = _NEW_LIST_TITLE.encode() if content is None else content
-    file = TextFile.parse(content)
-    return content + file.encode(fold.addition(file.text, block))
+from sweepkit.core import trash
+from sweepkit.core.journal import Entry
+from sweepkit.core.setting import Setting
+from sweepkit.core.steps import Step
+from sweepkit.errors import SweepkitError
+from sweepkit.host import disk
+from sweepkit.kinds.notes import park
+from sweepkit.kinds.notes.batch import Batch
+from sweepkit.kinds.notes.data import NoteFile
+from sweepkit.kinds.notes.fold import OpenItem
+from sweepkit.kinds.notes.loading import read_file
+from sweepkit.kinds.notes.model import content_hash
+from sweepkit.kinds.notes.reversing import BANNER
+from sweepkit.kinds.notes.textfile import decode
 
 
-def append(entry: Entry, root: str, path: str, block: str) -> None:
-    file = os.path.join(root, path)
-    before = disk.read_bytes(file)
-    after = with_block(before, block)
-    text = f"{file} without the folded lines, unless you have edited them"
-    entry.record(APPEND, text, root=root, path=path, block=block, size=len(before or b""), created=before is None)
-    _keep(after, entry.storage(f"step-{entry.steps[-1].number}"))
-    fs.make_folders(os.path.dirname(file))
-    disk.rewrite(file, after)
+class NoteOnDisk(NamedTuple):
+    """A file, with the hash of the content that the user was shown."""
+
+    checkout: str
+    path: str
+    sha256: str
+
+    @property
+    def file(self) -> str:
+        return os.path.join(self.checkout, self.path)
+
+    def content_if_unchanged(self) -> bytes | None:
+        found = read_file(self.checkout, self.path)
+        if found is None:
+            return None
+        content, _modified = found
+        if hashlib.sha256(content).hexdigest() != self.sha256:
+            return None
+        return content
+
+    def read_before_changing(self) -> bytes:
+        content = self.content_if_unchanged()
+        if content is None:
+            raise SweepkitError(f"{self.path} was edited at the last moment")
+        return content
 
 
-def _unappend(step: Record) -> None:
-    """A block that has been edited since is the user's now, and stays."""
-    file, after = _file(step), disk.read_bytes(step.entry.storage(f"step-{step.number}"))
-    _clear_staging(file)
-    now = disk.read_bytes(file)
-    if not after or now is None:
-        return
-    added = after[len(_NEW_LIST_TITLE) if step.data["created"] else step.data["size"] :]
-    start, found, end = now.rpartition(added)
-    if found and (step.entry.done or len(start) >= step.data["size"]):  # else it is an earlier fold's block
-        if start + end == _NEW_LIST_TITLE.encode() and step.data["created"]:
-            fs.unlink(file)
-        else:
-            disk.rewrite(file, start + end)
+@dataclass(frozen=True)
+class FoldIn(Step):
+    """Add the open items of the note `source` to the list `into`."""
+
+    root: str
+    into: str
+    source: str
+    items: Sequence[OpenItem]
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        setting.shared(Batch).fold_in(entry, self.root, self.into, self.source, self.items)
 
 
-def add_banner(entry: Entry, root: str, path: str, before: bytes, date: str, reason: str) -> bytes:
-    file, after = os.path.join(root, path), park.parked(before, date, reason)
-    if after != before:
+@dataclass(frozen=True)
+class TrashNote(Step):
+    note: NoteOnDisk
+
+    def text(self) -> str:
+        return ""  # the `Unstage` that follows words the removal of all the item's files
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        self.note.read_before_changing()
+        trash.save(entry, self.note.file, self.note.path)
+        disk.remove_emptied_parents(self.note.checkout, self.note.path)
+
+
+@dataclass(frozen=True)
+class Unstage(Step):
+    """End a removal by taking the tracked files, if there are any, out of the index."""
+
+    checkout: str
+    paths: Sequence[str]
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        if self.paths:
+            setting.shared(Batch).unstage(entry, self.checkout, self.paths)
+
+
+@dataclass(frozen=True)
+class AddBanners(Step):
+    notes: Sequence[NoteOnDisk]
+    reason: str
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        batch = setting.shared(Batch)
+        for note in self.notes:
+            before = note.read_before_changing()
+            after = park.parked(before, batch.date, self.reason)
+            if after != before:
+                self._rewrite(entry, note, after, batch.date)
+            batch.parked_hashes[entry, note.path] = content_hash(decode(after))
+
+    def _rewrite(self, entry: Entry, note: NoteOnDisk, content: bytes, date: str) -> None:
         saved = f"step-{len(entry.steps)}"
-        disk.copy(file, entry.storage(saved))
-        details = {"date": date, "reason": reason, "saved": saved, "after": hashlib.sha256(after).hexdigest()}
-        entry.record(BANNER, f"{file} as it was before its banner", root=root, path=path, **details)
-        disk.rewrite(file, after)
-    return after
+        disk.copy(note.file, entry.storage(saved))
+        entry.record(
+            BANNER,
+            f"{note.file} as it was before its banner",
+            root=note.checkout,
+            path=note.path,
+            date=date,
+            reason=self.reason,
+            saved=saved,
+            after=hashlib.sha256(content).hexdigest(),
+        )
+        disk.rewrite(note.file, content)
 
 
-def _has_our_banner(step: Record) -> bool:
-    return hashlib.sha256(disk.read_bytes(_file(step)) or b"").hexdigest() == str(step.data["after"])
+@dataclass(frozen=True)
+class RecordDecision(Step):
+    root: str
+    files: Sequence[NoteFile]
+    decision: str
+    reason: str
+    into: str | None
 
+    def text(self) -> str:
+        return f"record {self.decision} in the ledger"
 
-def _banner_obstacle(step: Record) -> str:
-    saved = step.entry.storage(step.data["saved"])
-    if step.under_way or _has_our_banner(step) or disk.read_bytes(_file(step)) == disk.read_bytes(saved):
-        return ""
-    return f"{_file(step)} has changed since it was parked; take the banner out by hand, or use the copy {saved}"
-
-
-def _remove_banner(step: Record) -> None:
-    _clear_staging(_file(step))
-    if _has_our_banner(step):
-        disk.copy(step.entry.storage(step.data["saved"]), _file(step))
-
-
-def record_verdicts(entry: Entry, root: str, verdicts: Sequence[dict[str, Any]]) -> None:
-    entries = ledger.read_ledger(root)
-    replaced = [entries.get(_key(verdict)) for verdict in verdicts]
-    entry.record(LEDGER, "the ledger without it", root=root, path=ledger.PATH, added=verdicts, replaced=replaced)
-    ledger.write_ledger(root, {**entries, **{_key(verdict): verdict for verdict in verdicts}})
-
-
-def _ledger_obstacle(step: Record) -> str:
-    ledger.read_ledger(step.data["root"])
-    return "" if fs.is_dir(step.data["root"]) else f"{step.data['root']} is gone; put it back, and undo again"
-
-
-def _forget_verdicts(step: Record) -> None:
-    _clear_staging(_file(step))
-    before = ledger.read_ledger(step.data["root"])
-    entries = dict(before)
-    for added, replaced in zip(step.data["added"], step.data["replaced"]):
-        if entries.get(_key(added)) == added:
-            del entries[_key(added)]
-            entries.update({_key(replaced): replaced} if replaced else {})
-    if entries != before or not entries:
-        ledger.write_ledger(step.data["root"], entries)
-
-
-def _is_overruled(step: Record, later: Record) -> bool:
-    """Undoing the later step would bring this one's verdict back."""
-    if later.type != LEDGER or later.place != step.place:
-        return False
-    return any(verdict in later.data["replaced"] for verdict in step.data["added"])
-
-
-def _is_in_ledger(step: Record, root: str) -> bool:
-    try:
-        entries = ledger.read_ledger(root)
-    except EXPECTED:
-        return False
-    return any(entries.get(_key(verdict)) == verdict for verdict in step.data["added"])
-
-
-def _is_edited_again(step: Record, later: Record) -> bool:
-    """A banner comes out only of the very file that it left. Folded blocks come out of a list in any order."""
-    if later.type not in (APPEND, BANNER) or later.place != step.place:
-        return False
-    return BANNER in (step.type, later.type) or bool(step.data["created"])
-
-
-def _key(verdict: Mapping[str, Any]) -> tuple[str, str]:
-    return verdict["path"], verdict["hash"]
-
-
-def change_index(entry: Entry, root: str, changes: Mapping[str, str]) -> None:
-    """The old content is saved too: what was only staged is in no commit, and git may collect it."""
-    git = Git(root)
-    old = {path: was for path, was in index.entries(git, changes).items() if was != changes[path]}
-    blobs = [was.partition(" ")[2] for was in old.values() if was]
-    for blob, content in zip(blobs, checkout.read_blobs(git, blobs)):
-        _keep(content, entry.storage("blobs", blob))
-    if old:
-        new = {path: changes[path] for path in old}
-        entry.record(INDEX, "", root=root, old=old, new=new)
-        index.set_entries(git, new)
-
-
-def _index_obstacle(step: Record) -> str:
-    admin_dir = linked_admin_dir(step.data["root"])
-    if admin_dir and not fs.is_dir(admin_dir):
-        return f"{step.data['root']} has lost its link to git; run `git worktree repair` on it, and undo again"
-    if fs.is_present(os.path.join(step.data["root"], ".git")):
-        return ""
-    return f"{step.data['root']} is no longer a checkout; put it back, or take the files from {step.entry.storage()}"
-
-
-def _restore_index(step: Record) -> None:
-    git = Git(step.data["root"])
-    now = index.entries(git, step.data["old"])
-    ours = {path: was for path, was in step.data["old"].items() if now[path] == step.data["new"][path]}
-    for blob in (was.partition(" ")[2] for was in ours.values() if was):
-        index.store(git, disk.read_bytes(step.entry.storage("blobs", blob)) or b"")
-    index.set_entries(git, ours)
-
-
-def _keep(content: bytes, file: str) -> None:
-    fs.make_folders(os.path.dirname(file))
-    disk.write_atomically(file, content)
-
-
-def _file(step: Record) -> str:
-    return str(os.path.join(step.data["root"], step.data["path"]))
-
-
-def _clear_staging(file: str) -> None:
-    with suppress(OSError):
-        fs.unlink(os.path.join(os.path.dirname(file), disk.PARTIAL))
-
-
-REVERSERS: Reversers = {
-    APPEND: Reverser(_unappend, role=BOOKKEEPING, needs_next=True, is_built_on=_is_edited_again),
-    BANNER: Reverser(_remove_banner, _banner_obstacle, CONTENT, is_built_on=_is_edited_again),
-    LEDGER: Reverser(
-        _forget_verdicts, _ledger_obstacle, BOOKKEEPING, is_built_on=_is_overruled, shows_in=_is_in_ledger
-    ),
-    INDEX: Reverser(_restore_index, _index_obstacle),
-}
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        batch = setting.shared(Batch)
+        lines = []
+        for file in self.files:
+            # The ledger holds a parked note with its banner, or the note would come straight back.
+            text_hash = batch.parked_hashes.get((entry, file.path)) or content_hash(file.text)
+            line = {
+                "path": file.path,
+                "hash": text_hash,
+                "verdict": self.decision,
+                "date": batch.date,
+                "reason": self.reason,
+            }
+            if self.into is not None:
+                line["into"] = self.into
+            lines.append(line)
+        batch.add_to_ledger(entry, self.root, lines)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import checkout, file_history, fs
@@ -14,128 +14,194 @@ from sweepkit.host.file_history import Version
 from sweepkit.host.git import Git
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.kinds.notes import destinations, ledger, places, reach, roles, twins
+from sweepkit.kinds.notes.data import Options
+from sweepkit.kinds.notes.facts import NoteFacts
 from sweepkit.kinds.notes.gone import FileNames
 from sweepkit.kinds.notes.loading import load
+from sweepkit.kinds.notes.looseness import Standing
 from sweepkit.kinds.notes.mentions import Resolver
-from sweepkit.kinds.notes.model import COMMITTED, STAGED, Found, Note, Options
+from sweepkit.kinds.notes.model import COMMITTED, TRACKED, Found, Note
 from sweepkit.kinds.notes.sources import list_markdown
+from sweepkit.kinds.notes.suggest import KEEP
 from sweepkit.kinds.notes.textfile import TextFile, decode
 from sweepkit.kinds.notes.work_signal import work_signal
 
+_DAY_SECONDS = 86400
+
 
 def find_checkout(folder: str) -> tuple[Repo, str]:
-    repo, here = Repo.containing(folder), checkout_top(folder)
-    if here is None:
-        raise SweepkitError(
-            f"{fs.absolute_path(folder)} is not inside a checkout; pass one of its worktrees with --repo"
-        )
-    return repo, here
+    """Returns the repository that holds the folder, and the top of its checkout."""
+    repo = Repo.containing(folder)
+    top = checkout_top(folder)
+    if top is None:
+        path = fs.absolute_path(folder)
+        raise SweepkitError(f"{path} is not inside a checkout; pass one of its worktrees with --repo")
+    return repo, top
 
 
 class Survey:
+    """A survey covers every worktree and branch, as seen from the checkout `here`."""
+
     def __init__(self, repo: Repo, here: str, options: Options) -> None:
-        self.repo, self.here = repo, here
+        self.repo = repo
+        self.here = here
         self.notes: list[Note] = []
-        self.unread: dict[Found, str] = {}
-        self.documents = 0
+        self.unread: dict[Found, str] = {}  # the files that could be notes, with why each was not read
+        self.documents = 0  # how many files are not notes
         self._git = Git(here)
         self._options = options
         self._lists: list[Note] = []
-        self._texts: dict[str, str] = {}  # of the tracked markdown here that is not a note
+        self._document_texts: dict[str, str] = {}  # by path, of the documents here that may cite a note
+        self._unread_tracked: list[str] = []  # they may cite a note too
+
         self._listing = list_markdown(repo, here, options.remotes)
+        self._paths = {file.path for file in self._listing.found}
+        self._file_names = FileNames(self._listing.present, self._listing.deleted)
         self.notices = list(self._listing.notices)
         self._ledger = self._read_ledger()
-        with ThreadPoolExecutor(1) as pool:
-            other_files = pool.submit(self._lines_of_other_files)
+        with ThreadPoolExecutor(1) as pool:  # git searches the other files while we read the markdown
+            other_files = pool.submit(self._mentions_outside_markdown)
             self._read_markdown()
             twins.pair_twins(self.notes)
         self._follow_mentions(other_files.result())
-        self._lists += [
-            note for note in self.notes if note.found.checkout == here and destinations.is_used_as_list(note)
-        ]
-        self.notes = [note for note in self.notes if note not in self._lists]
-        self.documents += len(self._lists)
-        self.destinations = destinations.ranked(self._lists)
-        self.file_names = FileNames(self._listing.present, self._listing.deleted)
-
-    @cached_property
-    def uncommitted_markdown(self) -> set[str]:
-        return {each.path for each in self._listing.found if each.checkout == self.here and each.tracking != COMMITTED}
+        self._set_aside_notes_used_as_lists()
+        self.destinations = destinations.ranked(self._lists) or [destinations.NEW_LIST]
+        self.uncommitted_markdown = self._uncommitted_here()
 
     def is_on_head(self, note: Note) -> bool:
         return note.found.checkout == self.here and note.path in self._listing.on_head
 
-    def verdict_on(self, note: Note) -> str:
-        """What the ledger says about the note as it is now, else ""."""
-        return str(self._ledger.get((note.path, note.content_hash), {}).get("verdict", ""))
+    def decision_on(self, note: Note) -> str | None:
+        """The ledger's decision holds only while the note stays as it was."""
+        entry = self._ledger.get((note.path, note.content_hash))
+        if entry is None:
+            return None
+        return str(entry["verdict"])
+
+    def standing_of(self, note: Note) -> Standing:
+        self._file_names.check(note)
+        age_days = int((time.time() - note.time) // _DAY_SECONDS)
+        return Standing(note, self.here, self.is_on_head(note), max(age_days, 0))
+
+    def facts(self, folder: str, members: Sequence[Standing]) -> NoteFacts:
+        return NoteFacts(self.repo.root, self.here, folder, members, self.destinations[0])
 
     def _read_ledger(self) -> ledger.Entries:
+        if not self._options.use_ledger:
+            return {}
         try:
-            return ledger.read_ledger(self.here) if self._options.use_ledger else {}
+            return ledger.read_ledger(self.here)
         except EXPECTED as error:
-            self.notices.append(f"{explain(error)}. Until then past verdicts are not known, and none can be applied")
+            consequence = "Until then past verdicts are not known, and none can be applied"
+            self.notices.append(f"{explain(error)}. {consequence}")
             return {}
 
     def _read_markdown(self) -> None:
-        listing = self._listing
-        by_role = roles.Roles({*listing.present, *(found.path for found in listing.found)})
-        with_role = {found for found in listing.found if by_role.has_role(found.path)}
+        with_role = self._files_with_a_role()
         self.documents += len(with_role)
-        wanted = [found for found in listing.found if found not in with_role or self._is_tracked_here(found)]
-        for found, data, modified in load(self._git, wanted, self.unread):
-            if found in with_role:
-                self._texts[found.path] = decode(data)
-            elif found.checkout == self.here or not self._head_once_held(data):
-                self._sort_one(found, data, modified)
-        self._unread_here = [found.path for found in self.unread if self._is_tracked_here(found)]
-        self.unread = {found: why for found, why in self.unread.items() if found not in with_role}
+        to_read = []
+        for file in self._listing.found:
+            if file not in with_role or self._is_tracked_here(file):
+                to_read.append(file)
 
-    def _is_tracked_here(self, found: Found) -> bool:
-        return found.checkout == self.here and found.tracking in (COMMITTED, STAGED)
+        unread: dict[Found, str] = {}
+        for file, content, modified in load(self._git, to_read, unread):
+            if file in with_role:
+                self._document_texts[file.path] = decode(content)
+            elif file.checkout == self.here or not self._head_once_held(content):
+                try:
+                    text = TextFile.parse(content).text
+                except ValueError as error:
+                    unread[file] = str(error)
+                    continue
+                written = self._listing.written.get(Version(file.path, file.blob), modified)
+                self._classify(Note(file, content, text, written))
 
-    def _head_once_held(self, data: bytes) -> bool:
-        held = self._listing.held_by_head
-        return bool(held) and checkout.blob_id(data, like=next(iter(held))) in held
+        for file, why in unread.items():
+            if self._is_tracked_here(file):
+                self._unread_tracked.append(file.path)
+            if file not in with_role:
+                self.unread[file] = why
 
-    def _sort_one(self, found: Found, data: bytes, modified: float) -> None:
-        try:
-            text = TextFile.parse(data).text
-        except ValueError as error:
-            self.unread[found] = str(error)
-            return
-        note = Note(found, data, text, self._listing.written.get(Version(found.path, found.blob), modified))
-        has_role = roles.declares_role(found.path, note.document)
-        if not has_role and found.checkout == self.here and destinations.is_standing_list(note):
-            self._lists.append(note)
-        elif not has_role and work_signal(found.path, note.document) >= self._options.min_signal:
-            self.notes.append(note)
-            return
-        else:
-            self.documents += 1
-        if self._is_tracked_here(found) or note in self._lists[-1:]:
-            self._texts[found.path] = text
+    def _files_with_a_role(self) -> set[Found]:
+        """Their paths alone show that they are not notes, as a README's does."""
+        known_roles = roles.Roles(self._paths.union(self._listing.present))
+        return {file for file in self._listing.found if known_roles.has_role(file.path)}
 
-    def _lines_of_other_files(self) -> list[tuple[str, str]]:
-        return self._grep([".", *(f":(exclude,icase)*{suffix}" for suffix in places.SUFFIXES)])
+    def _is_tracked_here(self, file: Found) -> bool:
+        return file.checkout == self.here and file.tracking in TRACKED
 
-    def _grep(self, pathspecs: list[str]) -> list[tuple[str, str]]:
-        suffixes = sorted({os.path.splitext(found.path)[1] for found in self._listing.found})
+    def _head_once_held(self, content: bytes) -> bool:
+        blobs = self._listing.held_by_head
+        if not blobs:
+            return False
+        any_blob = next(iter(blobs))  # its length tells which hash the repository uses
+        return checkout.blob_id(content, like=any_blob) in blobs
+
+    def _classify(self, file: Note) -> None:
+        """Take the file for a standing list, a note or a document."""
+        if not roles.declares_role(file.path, file.document):
+            if file.found.checkout == self.here and destinations.is_standing_list(file):
+                self._lists.append(file)
+                self._document_texts[file.path] = file.text
+                return
+            if work_signal(file.path, file.document) >= self._options.min_signal:
+                self.notes.append(file)
+                return
+        self.documents += 1
+        if self._is_tracked_here(file.found):
+            self._document_texts[file.path] = file.text
+
+    def _mentions_outside_markdown(self) -> list[tuple[str, str]]:
+        pathspecs = ["."]
+        for suffix in places.SUFFIXES:
+            pathspecs.append(f":(exclude,icase)*{suffix}")
+        return self._lines_that_name_markdown(pathspecs)
+
+    def _lines_that_name_markdown(self, pathspecs: Sequence[str]) -> list[tuple[str, str]]:
+        """Returns each matching file's path, and those of its lines as one text."""
+        suffixes = sorted({os.path.splitext(path)[1] for path in self._paths})
+        if not suffixes:
+            return []
         lines = defaultdict(list)
-        for path, line in file_history.lines_holding(self._git, suffixes, pathspecs) if suffixes else []:
+        for path, line in file_history.lines_holding(self._git, suffixes, pathspecs):
             lines[path].append(line)
-        return [(path, "\n".join(found)) for path, found in lines.items()]
+        return [(path, "\n".join(lines[path])) for path in lines]
 
     def _follow_mentions(self, other_files: list[tuple[str, str]]) -> None:
-        resolver = Resolver(
-            {found.path for found in self._listing.found}, {note.path for note in self.notes}, self.here
-        )
-        here = {note.path: note.text for note in self.notes if note.found.checkout == self.here}
-        vouchers = reach.cited_by(resolver, [*other_files, *self._other_markdown()], here)
+        note_paths = set()
+        texts_here = {}
         for note in self.notes:
-            note.cited_by = vouchers.get(note.path, [])
+            note_paths.add(note.path)
+            if note.found.checkout == self.here:
+                texts_here[note.path] = note.text
+        resolver = Resolver(self._paths, note_paths, self.here)
+        citing = reach.cited_by(resolver, other_files + list(self._markdown_that_may_cite()), texts_here)
+        for note in self.notes:
+            note.cited_by = citing.get(note.path, [])
 
-    def _other_markdown(self) -> Iterator[tuple[str, str]]:
-        yield from self._texts.items()
-        yield from ((note.path, note.text) for note in self.notes if self.verdict_on(note) == "keep")
-        if self._unread_here:
-            yield from self._grep([f":(literal){path}" for path in self._unread_here])
+    def _markdown_that_may_cite(self) -> Iterator[tuple[str, str]]:
+        yield from self._document_texts.items()
+        for note in self.notes:
+            if self.decision_on(note) == KEEP:
+                yield note.path, note.text
+        if self._unread_tracked:
+            yield from self._lines_that_name_markdown([f":(literal){path}" for path in self._unread_tracked])
+
+    def _set_aside_notes_used_as_lists(self) -> None:
+        """Only the mentions of a note show that it serves as a list."""
+        notes = []
+        for note in self.notes:
+            if note.found.checkout == self.here and destinations.is_used_as_list(note):
+                self._lists.append(note)
+            else:
+                notes.append(note)
+        self.notes = notes
+        self.documents += len(self._lists)
+
+    def _uncommitted_here(self) -> set[str]:
+        paths = set()
+        for file in self._listing.found:
+            if file.checkout == self.here and file.tracking != COMMITTED:
+                paths.add(file.path)
+        return paths
