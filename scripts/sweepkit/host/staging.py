@@ -44,7 +44,7 @@ def paths_that_differ(git: Git, tree: str, commit: str) -> list[str]:
 
 
 def ignored_among(git: Git, paths: Collection[str]) -> set[str]:
-    """A tracked file is never ignored. Git's own test of that compares every path with every entry, so it comes last."""
+    """A tracked file is never ignored. Git is slow to check that, so only the paths that match a rule are checked."""
     return _ignored(git, _ignored(git, paths, "--no-index"))
 
 

@@ -129,11 +129,6 @@ class CommitKind(Kind[str, CommitData]):
 
         return CommitCleaner(setting)
 
-    def reversers(self) -> Reversers:
-        from sweepkit.kinds.notes import commit_step
-
-        return {commit_step.STEP: commit_step.REVERSER}
-
 
 NOTE_KIND = NoteKind()
 KINDS: list[AnyKind] = [NOTE_KIND, CommitKind()]

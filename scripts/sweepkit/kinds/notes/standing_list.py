@@ -10,10 +10,10 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs, sparse_file
 from sweepkit.kinds.notes import fold, reader
 from sweepkit.kinds.notes.fold import OpenItem
-from sweepkit.kinds.notes.reversing import APPEND
+from sweepkit.kinds.notes.reversing import APPEND, NEW_LIST_TITLE
 from sweepkit.kinds.notes.textfile import TextFile
 
-_NEW_LIST = b"# To do\n"
+_NEW_LIST = NEW_LIST_TITLE.encode()
 
 
 class GrowingList:
