@@ -9,9 +9,9 @@ from support.project import write
 from support.tools import just_before
 from sweepkit.host import paths
 from sweepkit.host.repo import Repo
+from sweepkit.kinds.worktrees.data import Options
 from sweepkit.kinds.worktrees.evidence import Evidence
-from sweepkit.kinds.worktrees.options import Options
-from sweepkit.kinds.worktrees.survey import Survey
+from sweepkit.kinds.worktrees.survey import Listing, Survey
 from sweepkit.kinds.worktrees.usage import UsageProbe
 
 
@@ -79,7 +79,8 @@ def test_a_pull_request_is_looked_for_under_the_name_that_was_pushed(caseless, m
     asked = []
     monkeypatch.setattr(Evidence, "gather", lambda self, commits, branches: asked.extend(branches))
     repo = Repo.containing(str(caseless.root))
-    Survey(repo, Options(), Evidence(repo, [], []), UsageProbe(), thorough=False).branch_item("alice/task")
+    survey = Survey(repo, Listing.whole(repo), Options(), Evidence(repo, [], []), UsageProbe())
+    survey.branch_facts("alice/task")
     assert asked == ["alice/task", "Alice/task"]
 
 

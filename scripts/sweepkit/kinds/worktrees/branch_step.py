@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sweepkit.core.journal import Entry, Record
-from sweepkit.core.undo import IRREVERSIBLE, Reverser
+from sweepkit.core.reverser import IRREVERSIBLE, Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs
 from sweepkit.host.repo import HEADS, Repo

@@ -3,95 +3,138 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from typing import Sequence
 
-from sweepkit.core.item import Item
+from sweepkit.core import runs
+from sweepkit.core.item import AnyItem
+from sweepkit.core.kind import AnyKind
 from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import ASK, BLOCKED, SAFE
 from sweepkit.host import fs
 from sweepkit.host.paths import current_directory, short_path
 from sweepkit.host.repo import Repo, checkout_top
-from sweepkit.kinds.worktrees.judge import NOT_LANDED
-from sweepkit.kinds.worktrees.options import Options
+from sweepkit.kinds.worktrees.data import Details, FolderData, Kept, Options, StrayData, WorktreeData
+from sweepkit.kinds.worktrees.judge_branches import CLOSED_PR, NOT_LANDED, OPEN_PR
+from sweepkit.kinds.worktrees.kinds import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
 from sweepkit.kinds.worktrees.scan import scan
-from sweepkit.kinds.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
+from sweepkit.kinds.worktrees.usage import UsageProbe
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.plans import deliver, next_step
 from sweepkit.reports.progress import progress_line
 from sweepkit.reports.report import GREEN, RED, YELLOW, Report, Row, Section, size_of
 from sweepkit.text import counted, some_of
 
+_REMOTE_TITLE = "Ask: your landed branches on a remote, deleted only when named with --also"
+
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
     repo = Repo.containing(args.repo)
-    current = tuple(
-        dict.fromkeys(filter(None, (checkout_top(args.repo) or fs.real_path(args.repo), current_directory())))
-    )
+    options = Options(args.offline, args.keep, args.include, _current_folders(args.repo))
     with progress_line() as progress:
-        plan = scan(repo, Options(args.offline, tuple(args.keep), tuple(args.include), current), progress)
+        plan = scan(repo, options, progress, UsageProbe())
+    stored, problems = runs.load_all()
+    plan = replace(plan, notices=[*plan.notices, *runs.interruptions(stored), *problems])
     deliver(plan, args, lambda: _report(invocation, plan, args.out))
     return 0
 
 
-def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
-    def having(verdict: str, *kinds: str) -> list[Item]:
-        found = (item for item in plan.items if item.verdict == verdict and item.kind in kinds)
-        return sorted(found, key=lambda item: -item.fields.get("bytes", 0))
+def _current_folders(named: str) -> list[str]:
+    """The checkout that the user named, and the folder that they are in."""
+    folders = [checkout_top(named) or fs.real_path(named)]
+    working = current_directory()
+    if working and working not in folders:
+        folders.append(working)
+    return folders
 
-    removable, branch_only = having(SAFE, WORKTREE), having(SAFE, BRANCH)
-    live = [item for item in having(BLOCKED, BRANCH) if item.reasons[0].code in (NOT_LANDED, "open-pr", "closed-pr")]
-    blocked = having(BLOCKED, WORKTREE, STRAY, REMOTE_BRANCH) + [
-        item for item in having(BLOCKED, BRANCH) if item not in live
+
+def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
+    details = plan.details_as(Details)
+    removable = _biggest_first(plan, SAFE, WORKTREE)
+    branch_only = _biggest_first(plan, SAFE, BRANCH)
+    doubtful = _biggest_first(plan, ASK, WORKTREE, BRANCH, STRAY)
+    on_remotes = _biggest_first(plan, ASK, REMOTE_BRANCH)
+    blocked = _biggest_first(plan, BLOCKED, WORKTREE, STRAY, REMOTE_BRANCH)
+    unfinished = 0  # branches that are simply being worked on get no row
+    for item in _biggest_first(plan, BLOCKED, BRANCH):
+        if item.reasons[0].code in (NOT_LANDED, OPEN_PR, CLOSED_PR):
+            unfinished += 1
+        else:
+            blocked.append(item)
+
+    root = details.repo
+    sections = [
+        Section("Removable: landed, clean and idle", GREEN, _rows(removable, root)),
+        Section("Branch-only: landed, with no worktree", GREEN, _rows(branch_only, root)),
+        Section("Ask: removed only when named with --also", YELLOW, _rows(doubtful, root)),
+        Section(_REMOTE_TITLE, YELLOW, _rows(on_remotes, root)),
+        Section("Blocked", RED, _rows(blocked, root)),
     ]
-    groups = (
-        ("Removable: landed, clean and idle", GREEN, removable),
-        ("Branch-only: landed, with no worktree", GREEN, branch_only),
-        ("Ask: removed only when named with --also", YELLOW, having(ASK, WORKTREE, BRANCH, STRAY)),
-        (
-            "Ask: your landed branches on a remote, deleted only when named with --also",
-            YELLOW,
-            having(ASK, REMOTE_BRANCH),
-        ),
-        ("Blocked", RED, blocked),
-    )
-    root = plan.fields["repo"]
-    sections = [Section(title, colour, [_row(item, root) for item in items]) for title, colour, items in groups]
-    targets = ", ".join(target["name"] for target in plan.fields["targets"])
+    closing = _left_alone(unfinished, details.kept)
+    if removable:
+        closing.append(f"The removable worktrees take {size_of(removable)}.")
+    closing += next_step(invocation, plan, out)
     summary = {
         "mode": "scan",
         **plan.summary,
         "worktrees": len(removable),
         "branches": len(branch_only),
-        "remote_branches": len(having(ASK, REMOTE_BRANCH)),
-        "kept": len(plan.fields["kept"]),
-        "bytes": sum(item.fields["bytes"] for item in removable),
+        "remote_branches": len(on_remotes),
+        "kept": len(details.kept),
+        "bytes": sum(item.bytes for item in removable),
     }
-    gain = [f"The removable worktrees take {size_of(removable)}."] if removable else []
-    closing = [*_left_alone(plan, live), *gain, *next_step(invocation, plan, out)]
-    return Report(f"{short_path(root)}, checked against {targets}", plan.fields["notices"], sections, closing, summary)
+    targets = ", ".join(target.name for target in details.targets)
+    heading = f"{short_path(root)}, checked against {targets}"
+    return Report(heading, plan.notices, sections, closing, summary)
 
 
-def _row(item: Item, root: str) -> Row:
-    fields = item.fields
-    if "path" not in fields:
-        name = f"{fields['remote']}/{fields['branch']}" if item.kind == REMOTE_BRANCH else fields["branch"]
-        return Row([item.id, name, "", "", item.explanation])
-    viewers = [f"stop its viewer, pid {viewer['pid']}" for viewer in fields["viewers"]]
-    lists = (
-        ("Saved to the trash", fields.get("ignored")),
-        ("Deleted, as rebuildable", fields.get("rebuildable")),
-        ("Saved from among that", fields.get("unaccounted")),
-        ("Dashboard cleanup", viewers + fields["dashboards"]),
-    )
-    details = [f"{title}: {some_of(names, 5)}" for title, names in lists if names and item.verdict != BLOCKED]
-    branch = f"[{fields['branch']}]" if fields.get("branch") else ""
-    return Row([item.id, short_path(fields["path"], root), branch, size_of([item]), item.explanation], details)
+def _biggest_first(plan: Plan, verdict: str, *kinds: AnyKind) -> list[AnyItem]:
+    items = [item for item in plan.items if item.verdict == verdict and item.kind in kinds]
+    return sorted(items, key=lambda item: -item.bytes)
 
 
-def _left_alone(plan: Plan, live: Sequence[Item]) -> list[str]:
+def _rows(items: Sequence[AnyItem], root: str) -> list[Row]:
+    return [_row(item, root) for item in items]
+
+
+def _row(item: AnyItem, root: str) -> Row:
+    data = item.data
+    if not isinstance(data, (WorktreeData, StrayData)):
+        return Row([item.id, item.kind.label(data), "", "", item.explanation])
+    branch = ""
+    if isinstance(data, WorktreeData) and data.branch:
+        branch = f"[{data.branch}]"
+    cells = [item.id, short_path(data.path, root), branch, size_of([item]), item.explanation]
+    if item.verdict == BLOCKED:
+        return Row(cells)
+    return Row(cells, _what_goes_with(data))
+
+
+def _what_goes_with(data: FolderData) -> list[str]:
     lines = []
-    if live:
-        lines.append(f"Left alone: {counted(len(live), 'branch', 'branches')} with no worktree and unfinished work.")
-    if kept := [f"{each.get('branch') or short_path(each['path'])} ({each['why']})" for each in plan.fields["kept"]]:
-        lines.append(f"Never offered: {some_of(kept, 6)}.")
+    if isinstance(data, WorktreeData):
+        lines += _titled("Saved to the trash", data.ignored)
+        lines += _titled("Deleted, as rebuildable", data.rebuildable)
+        lines += _titled("Saved from among that", data.unaccounted)
+    viewers = [f"stop its viewer, pid {viewer.pid}" for viewer in data.viewers]
+    return lines + _titled("Dashboard cleanup", [*viewers, *data.dashboards])
+
+
+def _titled(title: str, names: Sequence[str]) -> list[str]:
+    if not names:
+        return []
+    return [f"{title}: {some_of(names, 5)}"]
+
+
+def _left_alone(unfinished: int, never_offered: Sequence[Kept]) -> list[str]:
+    lines = []
+    if unfinished:
+        branches = counted(unfinished, "branch", "branches")
+        lines.append(f"Left alone: {branches} with no worktree and unfinished work.")
+    names = []
+    for kept in never_offered:
+        name = kept.branch or short_path(kept.path or "")
+        names.append(f"{name} ({kept.why})")
+    if names:
+        lines.append(f"Never offered: {some_of(names, 6)}.")
     return lines

@@ -1,28 +1,26 @@
-"""What the judges are told."""
+"""What the judges are told. Facts are plain values: nothing in them can ask the system."""
 
 from __future__ import annotations
 
 from typing import Mapping, NamedTuple, Sequence
 
+from sweepkit.core.verdicts import Finding
 from sweepkit.host.checkout import Contents
 from sweepkit.host.forge.model import Dependents, PullRequest
 from sweepkit.host.ignored import Ignored
 from sweepkit.host.port_registry import HeldPort
-from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.worktree_list import Worktree
 from sweepkit.kinds.worktrees.dashboards import Dashboards
+from sweepkit.kinds.worktrees.data import PRESENT
 from sweepkit.kinds.worktrees.landing.proof import Proof
-
-PRESENT = "present"
-MISSING = "missing"
-UNLINKED = "unlinked"  # the folder is there without its .git file, as an interrupted removal leaves it
-FOREIGN = "foreign"  # the folder is now another checkout
 
 
 class TipFacts(NamedTuple):
+    """What became of the last commit of a branch or a worktree."""
+
     commit: str
     proof: Proof | None
-    started: bool
+    started: bool  # the branch has had work of its own
     pulls: Sequence[PullRequest]  # ours, under the branch's name
     targets: str  # their names, for a message
     problem: str = ""  # why the history could not be read
@@ -32,32 +30,55 @@ class TipFacts(NamedTuple):
 class Usage(NamedTuple):
     """Who is using a folder."""
 
-    table: ProcessTable
-    dashboards: Dashboards
-    ports: Sequence[HeldPort]  # held for it, and with a listener
+    occupancy: Sequence[Finding] = ()  # about every process but its own viewers
+    dashboards: Dashboards = Dashboards()
+    ports: Sequence[HeldPort] = ()  # held for it, and with a listener
     problem: str = ""
 
 
-class WorktreeFacts(NamedTuple):
-    worktree: Worktree
-    state: str
+class BranchFacts(NamedTuple):
+    repo: str
+    name: str
     tip: TipFacts
-    usage: Usage
-    also_used_by: Sequence[str]  # other worktrees that have, or need, its branch
-    encloses: Sequence[str]  # other worktrees, the repository or Sweepkit's state
-    include_detached: bool
-    is_pool_slot: bool
+    used_by: Sequence[str] = ()  # the worktrees that have it checked out, or need it
+    twins: Sequence[str] = ()  # other branches whose names git cannot keep apart from this one
+
+
+class RemoteBranchFacts(NamedTuple):
+    repo: str
+    remote: str
+    name: str
+    tip: TipFacts
+    is_own: bool  # the user wrote its last commit
+
+
+class WorktreeFacts(NamedTuple):
+    repo: str
+    worktree: Worktree
+    tip: TipFacts
+    state: str = PRESENT
+    usage: Usage = Usage()
+    also_used_by: Sequence[str] = ()  # other worktrees that have, or need, its branch
+    twins: Sequence[str] = ()  # of its branch
+    encloses: Sequence[str] = ()  # other worktrees, the repository or Sweepkit's state
+    include_detached: bool = False
+    is_pool_slot: bool = False
+    lock_is_stale: bool = False  # an agent locked it, and has exited
     contents: Contents | None = None
     ignored: Ignored = Ignored([], [], [])
     staged: Sequence[str] = ()  # read from its index alone, when there is no checkout
+    fingerprint: str = ""
     problem: str = ""
 
 
 class StrayFacts(NamedTuple):
+    repo: str
     path: str
-    evidence: str
-    moved: bool  # git still has an entry for it, under its old path
-    usage: Usage
-    encloses: Sequence[str]
+    evidence: str  # what shows that it was a worktree
+    moved: bool = False  # git still has an entry for it, under its old path
+    abandoned: bool = False  # its repository is gone
+    usage: Usage = Usage()
+    encloses: Sequence[str] = ()
     fingerprint: str = ""
+    note_files: Sequence[str] = ()  # the fingerprint leaves these out
     problem: str = ""

@@ -1,24 +1,217 @@
-"""What this capability plugs into apply and undo."""
+"""The kinds `stray-dir`, `worktree`, `branch` and `remote-branch`.
+
+Scans, steps and cleaners are imported where they are needed, so that the registry loads fast.
+"""
 
 from __future__ import annotations
 
-from sweepkit.core.handler import Handler, Setting
-from sweepkit.core.undo import Reversers
-from sweepkit.kinds.worktrees import branch_step, remote_step, worktree_step
-from sweepkit.kinds.worktrees.branch_handlers import BranchHandler, RemoteBranchHandler
-from sweepkit.kinds.worktrees.folder_handlers import StrayHandler, WorktreeHandler
-from sweepkit.kinds.worktrees.revisit import Revisit
-from sweepkit.kinds.worktrees.survey import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
+from dataclasses import replace
+from functools import partial
+from typing import Sequence
 
-REVERSERS: Reversers = {module.STEP: module.REVERSER for module in (branch_step, remote_step, worktree_step)}
+from sweepkit.core.cleaner import Cleaner
+from sweepkit.core.footprint import Checkout, Footprint
+from sweepkit.core.item import Item
+from sweepkit.core.kind import AnyKind, Kind
+from sweepkit.core.plan import Plan
+from sweepkit.core.reverser import Reversers
+from sweepkit.core.scans import MACHINE, Scan, Scope
+from sweepkit.core.setting import Setting
+from sweepkit.core.steps import Step
+from sweepkit.core.verdicts import Judged
+from sweepkit.core.view import View
+from sweepkit.errors import EXPECTED
+from sweepkit.kinds.worktrees import judge_branches, judge_folders, view
+from sweepkit.kinds.worktrees.data import PRESENT, TOOL, BranchData, Options, RemoteBranchData, StrayData, WorktreeData
+from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts, StrayFacts, WorktreeFacts
+
+_ONLY_BRANCHES = "Only branches went, so there is no session to archive."
 
 
-def handlers(setting: Setting) -> dict[str, Handler]:
-    """Strays go first, while the worktrees around them still vouch for them. Remote branches go last."""
-    revisit = Revisit(setting)
-    return {
-        STRAY: StrayHandler(revisit, setting),
-        WORKTREE: WorktreeHandler(revisit, setting),
-        BRANCH: BranchHandler(revisit),
-        REMOTE_BRANCH: RemoteBranchHandler(revisit),
-    }
+class StrayKind(Kind[StrayFacts, StrayData]):
+    name = "stray-dir"
+    noun = "stray folder"
+    plural = "stray folders"
+    data_type = StrayData
+    tool = TOOL
+    report_rank = 40
+
+    def scans(self, scope: Scope) -> list[Scan]:
+        """The scan of a project's worktrees finds its strays. This one finds those with no project."""
+        from sweepkit.kinds.worktrees.scan import sweep_abandoned
+
+        return [Scan(MACHINE, "abandoned worktrees", sweep_abandoned)]
+
+    def judge(self, facts: StrayFacts) -> Judged[StrayData]:
+        return judge_folders.judge_stray(facts)
+
+    def label(self, data: StrayData) -> str:
+        return data.path
+
+    def footprint(self, data: StrayData) -> Footprint:
+        checkout = Checkout(data.path, data.repo, is_listed=False)
+        return Footprint(data.repo, bool(data.abandoned), folders=[data.path], checkout=checkout)
+
+    def steps(self, item: Item[StrayData]) -> list[Step]:
+        from sweepkit.kinds.worktrees import steps
+
+        return steps.for_stray(item.data)
+
+    def view(self, item: Item[StrayData], plan: Plan) -> View:
+        return view.of_stray(item.data)
+
+    def cleaner(self, setting: Setting) -> Cleaner[StrayFacts, StrayData]:
+        from sweepkit.kinds.worktrees.folder_cleaners import StrayCleaner
+
+        return StrayCleaner(setting)
+
+    def around(self, data: StrayData, files: Sequence[str]) -> StrayData:
+        from sweepkit.kinds.worktrees.strays import fingerprint
+
+        try:
+            return replace(data, note_files=files, fingerprint=fingerprint(data.path, files))
+        except EXPECTED:
+            return data  # apply then finds it changed, and leaves it
+
+
+class WorktreeKind(Kind[WorktreeFacts, WorktreeData]):
+    name = "worktree"
+    noun = "worktree"
+    plural = "worktrees"
+    data_type = WorktreeData
+    tool = TOOL
+    report_rank = 10
+
+    def scans(self, scope: Scope) -> list[Scan]:
+        """Each of these finds the items of all four kinds in one project."""
+        from sweepkit.kinds.worktrees.scan import sweep_project
+
+        scans = []
+        for project in scope.projects:
+            run = partial(sweep_project, project, self.sweep_options(scope))
+            scans.append(Scan(project.checkout, "worktrees", run))
+        return scans
+
+    def sweep_options(self, scope: Scope) -> Options:
+        return Options(scope.offline, current=scope.current)
+
+    def judge(self, facts: WorktreeFacts) -> Judged[WorktreeData]:
+        return judge_folders.judge_worktree(facts)
+
+    def label(self, data: WorktreeData) -> str:
+        return data.path
+
+    def footprint(self, data: WorktreeData) -> Footprint:
+        # In a worktree that git can check, the judge refuses any uncommitted file that is not ignored.
+        may_hold_unsaved = data.state != PRESENT or bool(data.ignored or data.rebuildable)
+        checkout = Checkout(
+            data.path, data.repo, is_listed=True, ignored=data.ignored, may_hold_unsaved=may_hold_unsaved
+        )
+        return Footprint(data.repo, folders=[data.path], checkout=checkout)
+
+    def steps(self, item: Item[WorktreeData]) -> list[Step]:
+        from sweepkit.kinds.worktrees import steps
+
+        return steps.for_worktree(item.data, lock_is_stale=judge_folders.STALE_LOCK in item.doubts)
+
+    def view(self, item: Item[WorktreeData], plan: Plan) -> View:
+        return view.of_worktree(item.data)
+
+    def cleaner(self, setting: Setting) -> Cleaner[WorktreeFacts, WorktreeData]:
+        from sweepkit.kinds.worktrees.folder_cleaners import WorktreeCleaner
+
+        return WorktreeCleaner(setting)
+
+    def reversers(self) -> Reversers:
+        from sweepkit.kinds.worktrees import worktree_step
+
+        return {worktree_step.STEP: worktree_step.REVERSER}
+
+
+class BranchKind(Kind[BranchFacts, BranchData]):
+    name = "branch"
+    noun = "branch"
+    plural = "branches"
+    data_type = BranchData
+    tool = TOOL
+    report_rank = 20
+    remark_if_alone = _ONLY_BRANCHES
+
+    def scans(self, scope: Scope) -> list[Scan]:
+        return []  # the scans of worktrees find these
+
+    def judge(self, facts: BranchFacts) -> Judged[BranchData]:
+        return judge_branches.judge_branch(facts)
+
+    def label(self, data: BranchData) -> str:
+        return data.branch
+
+    def footprint(self, data: BranchData) -> Footprint:
+        return Footprint(data.repo)
+
+    def steps(self, item: Item[BranchData]) -> list[Step]:
+        from sweepkit.kinds.worktrees import steps
+
+        return steps.for_branch(item.data)
+
+    def view(self, item: Item[BranchData], plan: Plan) -> View:
+        return view.of_branch(item.data)
+
+    def cleaner(self, setting: Setting) -> Cleaner[BranchFacts, BranchData]:
+        from sweepkit.kinds.worktrees.branch_cleaners import BranchCleaner
+
+        return BranchCleaner(setting)
+
+    def reversers(self) -> Reversers:
+        from sweepkit.kinds.worktrees import branch_step
+
+        return {branch_step.STEP: branch_step.REVERSER}
+
+
+class RemoteBranchKind(Kind[RemoteBranchFacts, RemoteBranchData]):
+    name = "remote-branch"
+    noun = "remote branch"
+    plural = "remote branches"
+    data_type = RemoteBranchData
+    tool = TOOL
+    report_rank = 30
+    remark_if_alone = _ONLY_BRANCHES
+
+    def scans(self, scope: Scope) -> list[Scan]:
+        return []  # the scans of worktrees find these
+
+    def judge(self, facts: RemoteBranchFacts) -> Judged[RemoteBranchData]:
+        return judge_branches.judge_remote_branch(facts)
+
+    def label(self, data: RemoteBranchData) -> str:
+        return f"{data.remote}/{data.branch}"
+
+    def footprint(self, data: RemoteBranchData) -> Footprint:
+        return Footprint(data.repo)
+
+    def steps(self, item: Item[RemoteBranchData]) -> list[Step]:
+        from sweepkit.kinds.worktrees import steps
+
+        return [steps.DeleteFromRemote(item.data)]
+
+    def view(self, item: Item[RemoteBranchData], plan: Plan) -> View:
+        return view.of_remote_branch(item.data)
+
+    def cleaner(self, setting: Setting) -> Cleaner[RemoteBranchFacts, RemoteBranchData]:
+        from sweepkit.kinds.worktrees.branch_cleaners import RemoteBranchCleaner
+
+        return RemoteBranchCleaner(setting)
+
+    def reversers(self) -> Reversers:
+        from sweepkit.kinds.worktrees import remote_step
+
+        return {remote_step.STEP: remote_step.REVERSER}
+
+
+STRAY = StrayKind()
+WORKTREE = WorktreeKind()
+BRANCH = BranchKind()
+REMOTE_BRANCH = RemoteBranchKind()
+
+# Strays go first, while the worktrees around them still vouch for them.
+KINDS: list[AnyKind] = [STRAY, WORKTREE, BRANCH, REMOTE_BRANCH]

@@ -6,7 +6,7 @@ from typing import Mapping
 
 from sweepkit.core import pins
 from sweepkit.core.journal import Entry, Record
-from sweepkit.core.undo import Reverser
+from sweepkit.core.reverser import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import remote
 from sweepkit.host.repo import Repo

@@ -1,138 +1,189 @@
-"""The scan: every worktree, branch, remote counterpart and stray folder of one repository, judged."""
+"""The scans: all that is finished in one repository, and the machine's abandoned worktrees."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Sequence
 
-from sweepkit.core import runs
-from sweepkit.core.item import Item
+from sweepkit.core import codec
+from sweepkit.core.item import AnyItem, Item
 from sweepkit.core.outcome import Progress
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.plan import Plan
+from sweepkit.core.scans import Found, Project, Tables
+from sweepkit.core.sizing import with_sizes
 from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.errors import EXPECTED
-from sweepkit.host import git, sizes
-from sweepkit.host.forge.client import Forges
+from sweepkit.host import git
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
-from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.programs import in_parallel
 from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
-from sweepkit.kinds.worktrees import strays, targets
-from sweepkit.kinds.worktrees.evidence import Evidence
-from sweepkit.kinds.worktrees.fetching import Fetched, fetch_all
-from sweepkit.kinds.worktrees.options import Options
-from sweepkit.kinds.worktrees.survey import Survey
+from sweepkit.host.worktree_list import Worktree
+from sweepkit.kinds.worktrees import abandoned
+from sweepkit.kinds.worktrees.data import TOOL, Details, Kept, Options, RemoteBranchData, TargetTip
+from sweepkit.kinds.worktrees.judge_folders import POOL_SLOT
+from sweepkit.kinds.worktrees.kinds import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
+from sweepkit.kinds.worktrees.repositories import open_evidence
+from sweepkit.kinds.worktrees.strays import Stray, find_strays
+from sweepkit.kinds.worktrees.survey import Listing, Survey
 from sweepkit.kinds.worktrees.usage import UsageProbe
 
-TOOL = "worktrees"
 _SIZING_SECONDS = 1.0
 
 
-def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
-    config = repo.config()
-    fetched = fetch_all(repo, config) if fetch and not offline else Fetched({}, set(), [])
-    reachable = [] if offline else [name for name in config.remotes if name not in fetched.failed]
-    found, notices = targets.find_targets(repo, config, reachable)
-    forges = None if offline else Forges(repo, config)
-    evidence = Evidence(repo, found, forges, fetched.deleted)
-    evidence.notices += fetched.notices + notices
-    if forges and forges.unknown_hosts:
-        places = ", ".join(f"{name} ({host})" for name, host in forges.unknown_hosts.items())
-        evidence.notices.append(
-            f"no forge was asked about {places}, so open pull requests may be missed; "
-            "for a GitHub or GitLab of your own, set GH_HOST or GITLAB_HOST"
-        )
-    if not config.remotes:
-        evidence.notices.append("there is no remote, so landing is judged against local branches")
-    return evidence
-
-
-def scan(repo: Repo, options: Options, progress: Progress, table: ProcessTable | None = None) -> Plan:
+def scan(repo: Repo, options: Options, progress: Progress, usage: UsageProbe) -> Plan:
     progress("Reading the repository" if options.offline else "Fetching")
     evidence = open_evidence(repo, options.offline, fetch=True)
-    survey = Survey(repo, options, evidence, UsageProbe(table), thorough=False)
-    kept: list[dict[str, str]] = []
+    survey = Survey(repo, Listing.whole(repo), options, evidence, usage)
+    candidates = _Candidates(survey)
+    _gather_in_bulk(survey, candidates, progress)
 
-    def is_offered(**names: str) -> bool:
-        if why := survey.why_kept(**names):
-            kept.append({**names, "why": why})
-        return not why
+    progress(f"Checking {len(candidates.worktrees):,} worktrees")
+    items = _with_subjects(repo, _judge_all(survey, candidates))
+    targets = [TargetTip(target.name, target.commit) for target in evidence.targets]
+    return Plan(
+        TOOL,
+        with_sizes(items, _SIZING_SECONDS),
+        notices=evidence.notices + _notices(survey, options),
+        options=codec.encode(options),
+        details=codec.encode(Details(repo.root, targets, candidates.kept)),
+    )
 
-    checked_out = {worktree.branch for worktree in survey.worktrees}
-    worktrees = [each for each in survey.worktrees if is_offered(branch=each.branch, path=each.path)]
-    branches = [name for name in survey.branches if name not in checked_out and is_offered(branch=name)]
-    folders = [stray for stray in strays.find_strays(repo, survey.worktrees) if is_offered(path=stray.path)]
 
-    names = [*branches, *(worktree.branch for worktree in worktrees if worktree.branch in survey.branches)]
+def sweep_project(project: Project, options: Options, tables: Tables) -> Found:
+    """The pool's slots are worktrees too, but in a sweep the pool reports on them."""
+    plan = scan(project.open(), options, lambda _: None, _usage_later(tables))
+    items = [item for item in plan.items if not _is_pool_slot(item)]
+    return Found(items, plan.notices)
+
+
+def sweep_abandoned(tables: Tables) -> Found:
+    usage = _usage_later(tables)
+    items = []
+    for folder, git_dir in abandoned.find().items():
+        items.append(STRAY.item(abandoned.observe(folder, git_dir, usage)))
+    return Found(with_sizes(items, _SIZING_SECONDS))
+
+
+def _usage_later(tables: Tables) -> UsageProbe:
+    """Folders are judged as they will be once the sweep's safe processes have been ended."""
+    usage = UsageProbe(lambda: tables.later)
+    usage.table()  # so that a blind table gets its note even where there is no folder
+    return usage
+
+
+def _is_pool_slot(item: AnyItem) -> bool:
+    return any(reason.code == POOL_SLOT for reason in item.reasons)
+
+
+class _Candidates:
+    """What a repository holds, sorted into what is judged and what is never offered."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self.worktrees: list[Worktree] = []
+        self.branches: list[str] = []  # those with no worktree
+        self.strays: list[Stray] = []
+        self.kept: list[Kept] = []
+
+        checked_out = set()
+        for worktree in survey.worktrees:
+            checked_out.add(worktree.branch)
+            if not self._set_aside(worktree.branch, worktree.path):
+                self.worktrees.append(worktree)
+        for name in survey.branches:
+            if name not in checked_out and not self._set_aside(branch=name):
+                self.branches.append(name)
+        for stray in find_strays(survey.repo, survey.worktrees):
+            if not self._set_aside(path=stray.path):
+                self.strays.append(stray)
+
+    def _set_aside(self, branch: str | None = None, path: str | None = None) -> bool:
+        why = self._survey.why_kept(branch or "", path or "")
+        if why:
+            self.kept.append(Kept(branch, path, why))
+        return bool(why)
+
+
+def _gather_in_bulk(survey: Survey, candidates: _Candidates, progress: Progress) -> None:
+    """Proofs, pull requests and reflogs cost far less all at once than one by one."""
+    names = list(candidates.branches)
+    tips = []
+    for worktree in candidates.worktrees:
+        tips.append(worktree.commit)
+        if worktree.branch in survey.branches:
+            names.append(worktree.branch)
+    for name in names:
+        tips.append(survey.branches[name].commit)
+        for remote in survey.remotes:
+            tips.append(survey.tracked_commit(remote, name))
     progress(f"Proving which of {len(names):,} branches have landed")
-    tips = [survey.branches[name].commit for name in names] + [worktree.commit for worktree in worktrees]
-    tracked = [survey.tracked_commit(remote, name) for remote in survey.config.remotes for name in names]
-    evidence.gather(tips + tracked, names)
+    survey.evidence.gather(tips, names)
     with suppress(*EXPECTED):  # each branch then reads its own, and is blocked if it cannot
         survey.read_reflogs(names)
 
-    progress(f"Checking {len(worktrees):,} worktrees")
-    if worktrees or folders:
-        _ = survey.usage.table  # read once, and before our own git processes stand in the worktrees
-    items = in_parallel(survey.worktree_item, worktrees) + [survey.branch_item(name) for name in branches]
-    items += [survey.stray_item(stray) for stray in folders]
-    items += _counterparts(survey, evidence, [item.fields["branch"] for item in items if item.verdict == SAFE])
-    _add_subjects(repo, items)
-    fields = Fields(
-        repo=repo.root,
-        targets=[{"name": target.name, "commit": target.commit} for target in evidence.targets],
-        options=options.to_json(),
-        notices=evidence.notices + _notices(survey, options),
-        kept=kept,
-    )
-    return Plan(TOOL, with_sizes(items), fields)
 
-
-def _counterparts(survey: Survey, evidence: Evidence, names: Sequence[str]) -> list[Item]:
-    """Only the user's own, and only of branches that are going: a shared remote holds everyone's."""
-    items = []
-    for remote in survey.config.remotes:
-        commits = _deletable_on(survey, evidence, remote, names)
-        if commits:
-            evidence.gather_dependents(remote, list(commits))
-        for name, commit in commits.items():
-            item = survey.remote_branch_item(remote, name, commit, is_own=True)
-            item.fields["base_checked"] = not evidence.dependents(remote, name).unchecked
-            items.append(item)
+def _judge_all(survey: Survey, candidates: _Candidates) -> list[AnyItem]:
+    if candidates.worktrees or candidates.strays:
+        survey.usage.table()  # before our own git processes stand in the worktrees
+    items: list[AnyItem] = []
+    for facts in in_parallel(survey.worktree_facts, candidates.worktrees):
+        items.append(WORKTREE.item(facts))
+    for name in candidates.branches:
+        items.append(BRANCH.item(survey.branch_facts(name)))
+    # Only the counterparts of branches that are going: a shared remote holds everyone's.
+    going = [item.data.branch for item in items if item.verdict == SAFE]
+    for stray in candidates.strays:
+        items.append(STRAY.item(survey.stray_facts(stray)))
+    for remote in survey.remotes:
+        items += _counterparts(survey, remote, going)
     return items
 
 
-def _deletable_on(survey: Survey, evidence: Evidence, remote: str, names: Sequence[str]) -> dict[str, str]:
-    """Branch -> its commit there, for those that only a pull request into them could still hold back."""
+def _counterparts(survey: Survey, remote: str, names: Sequence[str]) -> list[Item[RemoteBranchData]]:
+    commits = _deletable_on(survey, remote, names)
+    if commits:
+        survey.evidence.gather_dependents(remote, list(commits))
+    items = []
+    for name, commit in commits.items():
+        facts = survey.remote_branch_facts(remote, name, commit, is_own=True)
+        items.append(REMOTE_BRANCH.item(facts))
+    return items
+
+
+def _deletable_on(survey: Survey, remote: str, names: Sequence[str]) -> dict[str, str]:
+    """The branches that only a pull request into them could hold back, with their commits there."""
     if not names or len(push_urls(survey.repo, remote)) != 1:
         return {}
     tracked = {}
     for name in names:
         commit = survey.tracked_commit(remote, name)
-        if commit and not evidence.is_deleted(remote, name):
+        if commit and not survey.evidence.is_deleted(remote, name):
             tracked[name] = commit
     own = survey.repo.authored_by_user(tracked.values(), survey.config)
     deletable = {}
     for name, commit in tracked.items():
-        if survey.remote_branch_item(remote, name, commit, commit in own).verdict == ASK:
+        facts = survey.remote_branch_facts(remote, name, commit, is_own=commit in own)
+        if REMOTE_BRANCH.judge(facts).verdict == ASK:
             deletable[name] = commit
     return deletable
 
 
-def _add_subjects(repo: Repo, items: Sequence[Item]) -> None:
-    landed = [item for item in items if item.fields.get("landed_as")]
-    subjects = repo.subjects({item.fields["landed_as"] for item in landed})
-    for item in landed:
-        item.fields["landed_subject"] = subjects.get(item.fields["landed_as"], "")
-
-
-def with_sizes(items: Sequence[Item]) -> Sequence[Item]:
-    measured = sizes.measure([item.fields["path"] for item in items if "path" in item.fields], _SIZING_SECONDS)
+def _with_subjects(repo: Repo, items: Sequence[AnyItem]) -> list[AnyItem]:
+    """Each landed item gets the subject of the commit that it landed as."""
+    landings = {}
     for item in items:
-        if size := measured.get(item.fields.get("path", "")):
-            item.fields.update(bytes=size.bytes, bytes_complete=size.complete)
-    return items
+        if item.kind is not STRAY and item.data.landed_as:
+            landings[item.id] = item.data.landed_as
+    subjects = repo.subjects(set(landings.values()))
+    described = []
+    for item in items:
+        if item.id in landings:
+            subject = subjects.get(landings[item.id], "")
+            item = replace(item, data=replace(item.data, landed_subject=subject))
+        described.append(item)
+    return described
 
 
 def _notices(survey: Survey, options: Options) -> list[str]:
@@ -143,11 +194,10 @@ def _notices(survey: Survey, options: Options) -> list[str]:
         notices.append("this is a partial clone, so a squash that needs objects it lacks cannot be proved offline")
     if not can_replay():
         notices.append(
-            "git {}.{} cannot replay merges (that needs {}.{}), so a squash or rebase is proved only where nothing "
-            "else changed its files first".format(*git.version(), *REPLAY_NEEDS)
+            "git {}.{} cannot replay merges (that needs {}.{}), so a squash or rebase is proved "
+            "only where nothing else changed its files first".format(*git.version(), *REPLAY_NEEDS)
         )
     for pattern in options.keep:
         if not survey.keep.has_matched(pattern):
             notices.append(f"--keep {pattern} matches no branch or worktree")
-    stored, problems = runs.load_all()
-    return notices + survey.usage.notices() + runs.interruptions(stored) + problems
+    return notices + survey.usage.notices()

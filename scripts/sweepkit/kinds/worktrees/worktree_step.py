@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core.journal import Entry, Record
-from sweepkit.core.undo import Reverser
+from sweepkit.core.reverser import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import checkout, disk, fs
 from sweepkit.host.file_history import head_commit

@@ -1,0 +1,134 @@
+"""Applying the kinds `branch` and `remote-branch`."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from typing import NamedTuple, Sequence
+
+from sweepkit.core import access
+from sweepkit.core.cleaner import Cleaner, NotOffered
+from sweepkit.core.item import AnyItem, Item
+from sweepkit.core.journal import Entry
+from sweepkit.core.setting import Setting
+from sweepkit.core.verdicts import SAFE
+from sweepkit.errors import SweepkitError
+from sweepkit.host import fs, remote
+from sweepkit.kinds.worktrees.data import BranchData, RemoteBranchData
+from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts
+from sweepkit.kinds.worktrees.kinds import BRANCH, WORKTREE
+from sweepkit.kinds.worktrees.remote_step import delete_remote_branches
+from sweepkit.kinds.worktrees.repositories import Repositories
+from sweepkit.kinds.worktrees.survey import Survey
+
+
+def git_folders(root: str, has_worktree: bool = False) -> list[str]:
+    """The folders of a repository that git writes to when a branch or a worktree goes."""
+    git_dir = os.path.join(root, ".git")
+    if not fs.is_dir(git_dir):
+        git_dir = root  # it is bare
+    return access.git_folders(git_dir, has_worktree)
+
+
+class BranchCleaner(Cleaner[BranchFacts, BranchData]):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._repositories = setting.shared(Repositories)
+
+    def writes_to(self, item: Item[BranchData]) -> list[str]:
+        return git_folders(item.data.repo)
+
+    def batches(self, items: Sequence[Item[BranchData]]) -> list[list[Item[BranchData]]]:
+        self._repositories.prove_in_bulk(item.data for item in items)
+        return super().batches(items)
+
+    def observe(self, shown: Item[BranchData]) -> BranchFacts | None:
+        name = shown.data.branch
+        survey = self._repositories.survey(shown.data.repo, name)
+        if name not in survey.branches:
+            return None
+        why = survey.why_kept(name)
+        if why:
+            raise NotOffered(f"it is {why}")
+        return survey.branch_facts(name)
+
+
+class _Remote(NamedTuple):
+    repo: str
+    name: str
+
+
+class RemoteBranchCleaner(Cleaner[RemoteBranchFacts, RemoteBranchData]):
+    """The branches of one remote are a batch, and go in one push."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._repositories = setting.shared(Repositories)
+        self._selected: dict[_Remote, list[Item[RemoteBranchData]]] = defaultdict(list)
+        self._live_commits: dict[_Remote, dict[str, str]] = {}
+
+    def writes_to(self, item: Item[RemoteBranchData]) -> list[str]:
+        return git_folders(item.data.repo)
+
+    def batches(self, items: Sequence[Item[RemoteBranchData]]) -> list[list[Item[RemoteBranchData]]]:
+        self._repositories.prove_in_bulk(item.data for item in items)
+        for item in items:
+            self._selected[_Remote(item.data.repo, item.data.remote)].append(item)
+        return list(self._selected.values())
+
+    def observe(self, shown: Item[RemoteBranchData]) -> RemoteBranchFacts | None:
+        data = shown.data
+        survey = self._repositories.survey(data.repo, data.branch)
+        if data.remote not in survey.remotes:
+            raise SweepkitError(f"there is no remote named {data.remote}")
+        commit = self._live_commit(survey, data)
+        if commit is None:
+            return None
+        if commit != survey.tracked_commit(data.remote, data.branch):
+            raise NotOffered(f"it has moved on {data.remote} since the last fetch")
+        why = survey.why_kept(data.branch) or _why_local_branch_stays(survey, data.branch)
+        if why:
+            raise NotOffered(f"it is {why}")
+        dependents = survey.evidence.dependents(data.remote, data.branch)
+        if data.base_checked and dependents.unchecked and not dependents.labels:
+            # The user approved it on the forge's word, so going without that takes a new approval.
+            raise NotOffered(
+                f"pull requests into it cannot be checked again ({dependents.unchecked}); retry, or scan again"
+            )
+        is_own = bool(survey.repo.authored_by_user([commit], survey.config))
+        return survey.remote_branch_facts(data.remote, data.branch, commit, is_own)
+
+    def act(self, batch: Sequence[tuple[Item[RemoteBranchData], Entry]]) -> dict[str, str]:
+        doomed, ids = {}, {}
+        for item, entry in batch:
+            doomed[item.data.branch] = (item.data.commit, entry)
+            ids[item.data.branch] = item.id
+        first = batch[0][0].data
+        refused = delete_remote_branches(self._repositories.open(first.repo), first.remote, doomed)
+        return {ids[name]: why for name, why in refused.items()}
+
+    def _live_commit(self, survey: Survey, data: RemoteBranchData) -> str | None:
+        """One reading of the remote serves its batch, since the push checks each commit again."""
+        place = _Remote(data.repo, data.remote)
+        if place not in self._live_commits:
+            names = [item.data.branch for item in self._selected[place]]
+            survey.evidence.gather_dependents(data.remote, names)
+            self._live_commits[place] = remote.branches(survey.repo, data.remote)
+        return self._live_commits[place].get(data.branch)
+
+
+def _why_local_branch_stays(survey: Survey, name: str) -> str | None:
+    """A remote branch goes only if its local branch is gone, or is safe to go too."""
+    checkouts = survey.checkouts_of(name)
+    for worktree in checkouts:
+        if survey.why_kept(name, worktree.path):
+            return "checked out in a worktree that is kept"
+    local: list[AnyItem] = []
+    for worktree in checkouts:
+        local.append(WORKTREE.item(survey.worktree_facts(worktree, thorough=True)))
+    if not checkouts and name in survey.branches:
+        local.append(BRANCH.item(survey.branch_facts(name)))
+    for item in local:
+        if item.verdict != SAFE:
+            return f"still needed here ({item.explanation})"
+    return None

@@ -1,0 +1,109 @@
+"""What a plan stores about worktrees, branches, remote branches and stray folders."""
+
+from dataclasses import dataclass
+from typing import Optional, Sequence, Union
+
+from sweepkit.core.codec import absolute_path, volatile
+
+TOOL = "worktrees"
+DETACHED = "detached"  # a value of --include
+
+# The states of a worktree's folder.
+PRESENT = "present"
+MISSING = "missing"
+UNLINKED = "unlinked"  # it is there without its .git file, as an interrupted removal leaves it
+FOREIGN = "foreign"  # it is now another checkout
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """A process that serves one of the folder's dashboards."""
+
+    pid: int
+    start: str
+
+
+@dataclass(frozen=True)
+class WorktreeData:
+    repo: str = absolute_path()
+    path: str = absolute_path()
+    branch: str = ""  # empty if its HEAD is detached
+    commit: str = ""
+    landed_as: str = volatile("")
+    state: str = ""
+    fingerprint: str = ""  # of an unlinked folder, whose files git cannot check
+    ignored: Sequence[str] = volatile(())
+    rebuildable: Sequence[str] = volatile(())
+    unaccounted: Sequence[str] = volatile(())  # what is saved from inside the rebuildable folders
+    dashboards: Sequence[str] = volatile(())
+    viewers: Sequence[Viewer] = volatile(())
+    landed_subject: Optional[str] = volatile(None)
+
+
+@dataclass(frozen=True)
+class StrayData:
+    repo: str = absolute_path()
+    path: str = absolute_path()
+    fingerprint: str = ""
+    dashboards: Sequence[str] = volatile(())
+    viewers: Sequence[Viewer] = volatile(())
+    abandoned: Optional[bool] = volatile(None)  # its repository is gone
+    note_files: Optional[Sequence[str]] = volatile(None)  # the fingerprint leaves these out
+
+
+@dataclass(frozen=True)
+class BranchData:
+    branch: str
+    repo: str = absolute_path()
+    commit: str = ""
+    landed_as: str = volatile("")
+    landed_subject: Optional[str] = volatile(None)
+
+
+@dataclass(frozen=True)
+class RemoteBranchData:
+    remote: str
+    branch: str
+    repo: str = absolute_path()
+    commit: str = ""
+    landed_as: str = volatile("")
+    base_checked: bool = volatile(False)  # a forge said which pull requests are based on it
+    landed_subject: Optional[str] = volatile(None)
+
+
+FolderData = Union[WorktreeData, StrayData]
+TipData = Union[WorktreeData, BranchData, RemoteBranchData]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a scan was asked for. The plan records it, so that apply judges by the same rules."""
+
+    offline: bool = False
+    keep: Sequence[str] = ()
+    include: Sequence[str] = ()
+    current: Sequence[str] = ()  # where the user is or pointed; those worktrees are never offered
+
+
+@dataclass(frozen=True)
+class TargetTip:
+    name: str
+    commit: str
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A branch or a folder that is never offered."""
+
+    branch: Optional[str] = None
+    path: Optional[str] = None
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the plan of the `worktrees` command holds besides its items."""
+
+    repo: str
+    targets: Sequence[TargetTip]
+    kept: Sequence[Kept]

@@ -1,0 +1,146 @@
+"""Applying the kinds `worktree` and `stray-dir`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Collection, Sequence, TypeVar
+
+from sweepkit.core import codec
+from sweepkit.core.cleaner import Cleaner, Facts, NotOffered
+from sweepkit.core.item import Item
+from sweepkit.core.journal import Entry
+from sweepkit.core.setting import Setting
+from sweepkit.errors import SweepkitError
+from sweepkit.host import disk, fs
+from sweepkit.kinds.worktrees import abandoned
+from sweepkit.kinds.worktrees.branch_cleaners import git_folders
+from sweepkit.kinds.worktrees.conductor import archive_advice
+from sweepkit.kinds.worktrees.data import MISSING, StrayData, WorktreeData
+from sweepkit.kinds.worktrees.facts import StrayFacts, WorktreeFacts
+from sweepkit.kinds.worktrees.repositories import Repositories
+from sweepkit.kinds.worktrees.steps import StopViewer
+from sweepkit.kinds.worktrees.strays import find_strays
+
+Folder = TypeVar("Folder", WorktreeData, StrayData)
+
+_CHANGED = "it changed once its viewer had stopped"
+
+
+class _FolderCleaner(Cleaner[Facts, Folder]):
+    """What the two kinds share: a folder may have viewers, and a session to archive."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._repositories = setting.shared(Repositories)
+
+    def unshown(self, shown: Folder, fresh: Folder) -> list[str]:
+        return [f"pid {viewer.pid}" for viewer in fresh.viewers if viewer not in shown.viewers]
+
+    def act(self, batch: Sequence[tuple[Item[Folder], Entry]]) -> dict[str, str]:
+        for item, entry in batch:
+            if item.data.viewers:
+                for viewer in item.data.viewers:
+                    StopViewer(viewer).perform(entry, self.setting)
+                item = self._judge_without_viewers(item)
+            for step in item.kind.steps(item):
+                step.perform(entry, self.setting)
+        return {}
+
+    def advice(self, items: Sequence[Item[Folder]]) -> list[str]:
+        return [archive_advice(item.data.path) for item in items]
+
+    def _judge_without_viewers(self, item: Item[Folder]) -> Item[Folder]:
+        """A viewer rewrites its page as it exits. Anything else that changed stops the removal."""
+        try:
+            facts = self.observe(item)
+        except NotOffered as refusal:
+            raise SweepkitError(f"{_CHANGED}: {refusal}") from None
+        if facts is None:
+            raise SweepkitError(f"{_CHANGED}: it is gone")
+        fresh = item.kind.item(facts)
+        expected = replace(item.data, fingerprint=fresh.data.fingerprint)
+        is_judged_alike = fresh.verdict == item.verdict and fresh.doubts == item.doubts
+        if not is_judged_alike or codec.changed_field(expected, fresh.data):
+            raise SweepkitError(f"{_CHANGED}: {fresh.explanation}")
+        if fresh.data.viewers or self._deletes_more(item.data, fresh.data):
+            raise SweepkitError(_CHANGED)
+        return fresh
+
+    def _deletes_more(self, before: Folder, after: Folder) -> bool:
+        return False
+
+
+class StrayCleaner(_FolderCleaner[StrayFacts, StrayData]):
+    def observe(self, shown: Item[StrayData]) -> StrayFacts | None:
+        data = shown.data
+        if disk.is_absent(data.path):
+            return None
+        if data.abandoned:
+            return self._observe_abandoned(data)
+        survey = self._repositories.survey(data.repo, path=data.path)
+        strays = {stray.path: stray for stray in find_strays(survey.repo, survey.worktrees)}
+        if data.path not in strays:
+            raise NotOffered("nothing shows that it is a stray folder of this repository")
+        why = survey.why_kept(path=data.path)
+        if why:
+            raise NotOffered(f"it is {why}")
+        # This run may just have settled the notes, so the fingerprint leaves them out.
+        return survey.stray_facts(strays[data.path], data.note_files or ())
+
+    def _observe_abandoned(self, data: StrayData) -> StrayFacts:
+        git_dir = abandoned.find().get(data.path)
+        if git_dir is None:
+            raise NotOffered("nothing shows that its repository was deleted")
+        return abandoned.observe(data.path, git_dir, self._repositories.usage())
+
+
+class WorktreeCleaner(_FolderCleaner[WorktreeFacts, WorktreeData]):
+    def writes_to(self, item: Item[WorktreeData]) -> list[str]:
+        folders = git_folders(item.data.repo, has_worktree=True)
+        if fs.is_dir(item.data.path):
+            folders.append(os.path.dirname(item.data.path))
+        return folders
+
+    def batches(self, items: Sequence[Item[WorktreeData]]) -> list[list[Item[WorktreeData]]]:
+        self._repositories.prove_in_bulk(item.data for item in items)
+        return super().batches(items)
+
+    def observe(self, shown: Item[WorktreeData]) -> WorktreeFacts | None:
+        data = shown.data
+        survey = self._repositories.survey(data.repo, data.branch, data.path)
+        worktree = survey.worktree_at(data.path)
+        if worktree is None:
+            if not disk.is_absent(data.path):
+                raise NotOffered("git does not list it as a worktree of this repository")
+            if data.state != MISSING and data.branch in survey.branches:
+                raise NotOffered("the worktree is gone, but its branch is not")
+            return None
+        why = survey.why_kept(worktree.branch, data.path)
+        if why:
+            raise NotOffered(f"it is {why}")
+        return survey.worktree_facts(worktree, thorough=True)
+
+    def unshown(self, shown: WorktreeData, fresh: WorktreeData) -> list[str]:
+        shown_as_deleted = set(shown.rebuildable)
+        shown_at_all = shown_as_deleted.union(shown.ignored)
+        surprises = []
+        for path in fresh.ignored:
+            if not _is_under(path, shown_at_all):
+                surprises.append(path)
+        for path in fresh.rebuildable:
+            if not _is_under(path, shown_as_deleted):
+                surprises.append(f"that {path} would be deleted")
+        return surprises + super().unshown(shown, fresh)
+
+    def _deletes_more(self, before: WorktreeData, after: WorktreeData) -> bool:
+        return not set(after.rebuildable).issubset(before.rebuildable)
+
+
+def _is_under(path: str, folders: Collection[str]) -> bool:
+    """Whether a relative path is one of the folders, or lies in one."""
+    while path:
+        if path in folders:
+            return True
+        path = os.path.dirname(path)
+    return False

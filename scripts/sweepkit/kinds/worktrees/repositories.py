@@ -1,0 +1,87 @@
+"""Opening a repository's evidence, and keeping a plan's repositories open for one apply."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import Iterable
+
+from sweepkit.core.setting import Setting
+from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.host.forge.client import Forges
+from sweepkit.host.repo import Repo
+from sweepkit.kinds.worktrees.data import Options, TipData
+from sweepkit.kinds.worktrees.evidence import Evidence
+from sweepkit.kinds.worktrees.fetching import Fetched, fetch_all
+from sweepkit.kinds.worktrees.survey import Listing, Survey
+from sweepkit.kinds.worktrees.targets import find_targets
+from sweepkit.kinds.worktrees.usage import UsageProbe
+
+
+def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
+    config = repo.config()
+    fetched = Fetched({}, set(), [])
+    reachable = []
+    if not offline:
+        if fetch:
+            fetched = fetch_all(repo, config)
+        reachable = [name for name in config.remotes if name not in fetched.failed]
+    targets, notices = find_targets(repo, config, reachable)
+    forges = None if offline else Forges(repo, config)
+    evidence = Evidence(repo, targets, forges, fetched.deleted)
+    evidence.notices += fetched.notices + notices
+    if forges and forges.unknown_hosts:
+        places = ", ".join(f"{name} ({host})" for name, host in forges.unknown_hosts.items())
+        evidence.notices.append(
+            f"no forge was asked about {places}, so open pull requests may be missed; "
+            "for a GitHub or GitLab of your own, set GH_HOST or GITLAB_HOST"
+        )
+    if not config.remotes:
+        evidence.notices.append("there is no remote, so landing is judged against local branches")
+    return evidence
+
+
+class Repositories:
+    """The repositories of one apply, by their top folders.
+
+    A proof is about fixed commits, so it is made once. All that can change is read for each item.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._options = setting.plan.options_as(Options)
+        self._repos: dict[str, Repo] = {}
+        self._evidence: dict[str, Evidence] = {}
+
+    def open(self, root: str) -> Repo:
+        if root not in self._repos:
+            repo = Repo.containing(root)
+            if repo.root != root:
+                raise SweepkitError(f"{root} is no longer the top of a repository")
+            self._repos[root] = repo
+        return self._repos[root]
+
+    def evidence(self, root: str) -> Evidence:
+        if root not in self._evidence:
+            repo = self.open(root)
+            self._evidence[root] = open_evidence(repo, self._options.offline, fetch=False)
+        return self._evidence[root]
+
+    def prove_in_bulk(self, tips: Iterable[TipData]) -> None:
+        commits, branches = defaultdict(list), defaultdict(list)
+        for tip in tips:
+            commits[tip.repo].append(tip.commit)
+            branches[tip.repo].append(tip.branch)
+        for root in commits:
+            with suppress(*EXPECTED):  # each item meets the same error again, and reports it
+                existing = self.open(root).existing(commits[root])
+                self.evidence(root).gather(existing, branches[root])
+
+    def survey(self, root: str, branch: str = "", path: str = "") -> Survey:
+        """A fresh look, which can answer for this branch and this folder only."""
+        repo = self.open(root)
+        evidence = self.evidence(root)
+        return Survey(repo, Listing.whole(repo), self._options, evidence, self.usage())
+
+    def usage(self) -> UsageProbe:
+        return UsageProbe(self._setting.process_table)

@@ -1,0 +1,293 @@
+"""The steps that remove a worktree, a stray folder, a branch or a remote branch."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Sequence
+
+from sweepkit.core import ending, pins, trash
+from sweepkit.core.discard import discard
+from sweepkit.core.journal import Entry
+from sweepkit.core.outcome import file_counter
+from sweepkit.core.reverser import IRREVERSIBLE
+from sweepkit.core.setting import Setting
+from sweepkit.core.steps import Step, Trash
+from sweepkit.errors import SweepkitError
+from sweepkit.host import disk
+from sweepkit.host.build_output.proof import Proof
+from sweepkit.host.ignored import prove_folders
+from sweepkit.host.processes import signals
+from sweepkit.host.repo import HEADS, Repo, reflogs
+from sweepkit.host.worktree_list import Worktree, list_worktrees, remembered_commits
+from sweepkit.kinds.worktrees.branch_step import delete_branch
+from sweepkit.kinds.worktrees.data import (
+    MISSING,
+    UNLINKED,
+    BranchData,
+    RemoteBranchData,
+    StrayData,
+    Viewer,
+    WorktreeData,
+)
+from sweepkit.kinds.worktrees.remote_step import delete_remote_branches
+from sweepkit.kinds.worktrees.repositories import Repositories
+from sweepkit.kinds.worktrees.worktree_step import remove_worktree
+from sweepkit.text import some_of
+
+_VIEWER_GRACE_SECONDS = 5.0
+
+
+def for_stray(data: StrayData) -> list[Step]:
+    return [*_stop_viewers(data.viewers), TrashFolder(data.path, "move the folder to the trash")]
+
+
+def for_worktree(data: WorktreeData, lock_is_stale: bool) -> list[Step]:
+    steps = _stop_viewers(data.viewers)
+    steps.append(PinWorktree(data, lock_is_stale))
+    if data.state == MISSING:
+        return [*steps, RemoveWorktree(data, "clear git's entry for it")]
+
+    wording = "remove the worktree"
+    if data.state == UNLINKED:
+        wording = "move the folder to the trash"
+        steps.append(Trash.whole(data.path, ""))
+    steps += _clear_ignored_files(data)
+    if not data.branch:
+        return [*steps, RemoveWorktree(data, wording)]
+    steps.append(RemoveWorktree(data, f"{wording}, and delete branch {data.branch}"))
+    steps.append(DeleteBranch(data.repo, data.branch, data.commit, ""))
+    return steps
+
+
+def for_branch(data: BranchData) -> list[Step]:
+    wording = f"delete branch {data.branch} at {data.commit[:10]}"
+    return [PinBranch(data), DeleteBranch(data.repo, data.branch, data.commit, wording)]
+
+
+def _stop_viewers(viewers: Sequence[Viewer]) -> list[Step]:
+    """These come first, since a viewer rewrites its page as it exits."""
+    return [StopViewer(viewer) for viewer in viewers]
+
+
+def _clear_ignored_files(data: WorktreeData) -> list[Step]:
+    steps: list[Step] = []
+    if data.rebuildable:
+        steps.append(ProveBuildOutput(data.path, data.rebuildable))
+    if data.ignored:
+        steps.append(Trash(data.path, data.ignored, f"move to the trash: {some_of(data.ignored, 5)}"))
+    if data.unaccounted:
+        steps.append(NameUnaccounted(data.unaccounted))
+    if data.rebuildable:
+        steps.append(DiscardBuildOutput(data.path, data.rebuildable))
+    return steps
+
+
+@dataclass(frozen=True)
+class StopViewer(Step):
+    viewer: Viewer
+
+    def text(self) -> str:
+        return f"stop the dashboard viewer, pid {self.viewer.pid}"
+
+    def loss(self) -> str:
+        return f"losing its viewer, pid {self.viewer.pid}"
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        pid = self.viewer.pid
+        entry.record(IRREVERSIBLE, f"the dashboard viewer, pid {pid} (start it again)")
+        process = ending.Identity(pid, self.viewer.start)
+        signal = ending.Signal([process], [ending.TERM], _VIEWER_GRACE_SECONDS)
+        if pid not in ending.end_together([signal], setting):
+            raise SweepkitError(f"its dashboard viewer, pid {pid}, did not exit when asked")
+
+    def leftovers(self, setting: Setting) -> list[str]:
+        if signals.is_running(self.viewer.pid, self.viewer.start):
+            return [f"pid {self.viewer.pid}"]
+        return []
+
+
+@dataclass(frozen=True)
+class TrashFolder(Step):
+    path: str
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        trash.save(entry, self.path, os.path.basename(self.path))
+
+    def leftovers(self, setting: Setting) -> list[str]:
+        return _folder_left(self.path)
+
+
+@dataclass(frozen=True)
+class PinWorktree(Step):
+    """Keep the commits that only the worktree and its branch remember."""
+
+    data: WorktreeData
+    lock_is_stale: bool
+
+    def text(self) -> str:
+        return ""
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        repo = _open(setting, self.data.repo)
+        worktree = _as_judged(repo, self.data, self.lock_is_stale)
+        pins.pin(entry, repo, worktree.commit, remembered_commits(repo, worktree))
+        _handover(setting).worktree = worktree
+
+
+@dataclass(frozen=True)
+class ProveBuildOutput(Step):
+    """All is proved before anything moves, since one folder may hold the record that covers another."""
+
+    root: str
+    folders: Sequence[str]
+
+    def text(self) -> str:
+        return ""
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        _handover(setting).proofs = prove_folders(self.root, self.folders)
+
+
+@dataclass(frozen=True)
+class NameUnaccounted(Step):
+    """Tell the user which files are saved from among the build output."""
+
+    paths: Sequence[str]
+
+    def text(self) -> str:
+        return f"move to the trash, from among the build output: {some_of(self.paths, 20)}"
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        """The next step saves them, by the latest proof rather than by this list."""
+
+
+@dataclass(frozen=True)
+class DiscardBuildOutput(Step):
+    """Delete what was proved to be build output. The rest goes to the trash."""
+
+    root: str
+    folders: Sequence[str]
+
+    def text(self) -> str:
+        return f"delete {some_of(self.folders, 5)}"
+
+    def loss(self) -> str:
+        return f"losing {some_of(self.folders)}"
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        proofs = _handover(setting).proofs
+        for folder in self.folders:
+            if folder not in proofs:
+                trash.save(entry, os.path.join(self.root, folder), folder)
+        for folder, proof in proofs.items():
+            on_file = file_counter(setting.progress, f"Deleting {folder} in {self.root}")
+            discard(entry, self.root, proof, on_file)
+
+
+@dataclass(frozen=True)
+class RemoveWorktree(Step):
+    data: WorktreeData
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        repo = _open(setting, self.data.repo)
+        remove_worktree(entry, repo, _handover(setting).worktree, setting.locks)
+
+    def leftovers(self, setting: Setting) -> list[str]:
+        left = _folder_left(self.data.path)
+        repo = _open(setting, self.data.repo)
+        if any(worktree.path == self.data.path for worktree in list_worktrees(repo)):
+            left.append("git's entry for it")
+        return left
+
+
+@dataclass(frozen=True)
+class PinBranch(Step):
+    """Keep the branch's commits, and those that only its reflog remembers."""
+
+    data: BranchData
+
+    def text(self) -> str:
+        return ""
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        repo = _open(setting, self.data.repo)
+        ref = HEADS + self.data.branch
+        remembered = [past.commit for past in reflogs(repo.git, [ref])[ref]]
+        pins.pin(entry, repo, self.data.commit, remembered)
+
+
+@dataclass(frozen=True)
+class DeleteBranch(Step):
+    repo: str
+    name: str
+    commit: str
+    wording: str
+
+    def text(self) -> str:
+        return self.wording
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        delete_branch(entry, _open(setting, self.repo), self.name, self.commit)
+
+    def leftovers(self, setting: Setting) -> list[str]:
+        if _open(setting, self.repo).commit_at(HEADS + self.name):
+            return ["its branch"]
+        return []
+
+
+@dataclass(frozen=True)
+class DeleteFromRemote(Step):
+    """The cleaner joins these, so that each remote gets one push."""
+
+    data: RemoteBranchData
+
+    def text(self) -> str:
+        return f"delete branch {self.data.branch} from {self.data.remote}"
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        data = self.data
+        doomed = {data.branch: (data.commit, entry)}
+        refused = delete_remote_branches(_open(setting, data.repo), data.remote, doomed)
+        if refused:
+            raise SweepkitError(refused[data.branch])
+
+
+class _Handover:
+    """What the earlier steps of a worktree found, for its later ones."""
+
+    worktree: Worktree
+    proofs: dict[str, Proof]
+
+    def __init__(self, setting: Setting) -> None:
+        self.proofs = {}
+
+
+def _handover(setting: Setting) -> _Handover:
+    return setting.shared(_Handover)
+
+
+def _open(setting: Setting, root: str) -> Repo:
+    return setting.shared(Repositories).open(root)
+
+
+def _as_judged(repo: Repo, data: WorktreeData, lock_is_stale: bool) -> Worktree:
+    for worktree in list_worktrees(repo):
+        is_same = (worktree.path, worktree.branch, worktree.commit) == (data.path, data.branch, data.commit)
+        if is_same and (worktree.lock is None or lock_is_stale):
+            return worktree
+    raise SweepkitError("its HEAD or its lock changed at the last moment")
+
+
+def _folder_left(path: str) -> list[str]:
+    if disk.is_absent(path):
+        return []
+    return ["its folder"]

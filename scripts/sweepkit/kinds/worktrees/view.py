@@ -1,0 +1,54 @@
+"""How worktrees, stray folders and branches look in a report or a reviewer."""
+
+from __future__ import annotations
+
+from sweepkit.core.view import Evidence, View
+from sweepkit.host.paths import short_path
+from sweepkit.kinds.worktrees.data import MISSING, BranchData, RemoteBranchData, StrayData, TipData, WorktreeData
+
+
+def of_worktree(data: WorktreeData) -> View:
+    evidence = [
+        _commits(data),
+        Evidence("Saved to the trash", data.ignored),
+        Evidence("Saved to the trash, from among the build output", data.unaccounted),
+        Evidence("Build output that is deleted for good", data.rebuildable),
+        Evidence("Dashboards", data.dashboards),
+    ]
+    tags = [f"branch {data.branch}"] if data.branch else []
+    return View(short_path(data.path), "Remove", _effect_on_worktree(data), tags, evidence)
+
+
+def of_stray(data: StrayData) -> View:
+    evidence = [Evidence("Dashboards", data.dashboards)]
+    return View(short_path(data.path), "Remove", "The folder goes to the trash.", evidence=evidence)
+
+
+def of_branch(data: BranchData) -> View:
+    return View(data.branch, "Delete", "The branch is deleted.", evidence=[_commits(data)])
+
+
+def of_remote_branch(data: RemoteBranchData) -> View:
+    effect = "It is deleted from the remote, which others will see."
+    return View(f"{data.remote}/{data.branch}", "Delete", effect, evidence=[_commits(data)])
+
+
+def _effect_on_worktree(data: WorktreeData) -> str:
+    if data.state == MISSING and data.branch:
+        return "Git's entry for it is cleared. Its branch stays."
+    if data.state == MISSING:
+        return "Git's entry for it is cleared."
+    if data.branch:
+        return "It goes, with its branch."
+    return "It goes."
+
+
+def _commits(data: TipData) -> Evidence:
+    lines = []
+    if data.commit:
+        lines.append(f"tip        {data.commit}")
+    if data.landed_as:
+        lines.append(f"landed as  {data.landed_as}")
+    if data.landed_subject:
+        lines.append(data.landed_subject)
+    return Evidence("Commits", lines)
