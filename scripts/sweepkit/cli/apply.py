@@ -36,19 +36,26 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
 
     applied = acting.carry_out(plan, items, kinds, args.apply)
     applied.notices.extend(waiting)
-    summary: dict[str, object] = {"mode": "apply" if args.apply else "dry-run", "selected": len(items)}
-    for status in (DONE, WOULD, GONE, SKIPPED, FAILED):
-        summary[status] = outcomes.count(applied.outcomes, status)
-    summary["run"] = applied.run_id or "none"
-    summary.update(applied.totals)
-
+    summary = _summary(applied, len(items), args.apply)
     if args.json:
         outcomes.print_json("apply", summary, applied.outcomes, notices=applied.notices, advice=applied.advice)
     else:
         heading = f"Applying the {plan.tool} plan" if args.apply else "Dry run: nothing is changed"
-        closing = [*_on_what_stayed(plan, applied), *_next_steps(invocation, applied, kinds)]
-        print_report(Report(heading, applied.notices, acting.sections(applied), closing, summary, "shown by --json"))
-    return 1 if outcomes.count(applied.outcomes, SKIPPED, FAILED) else 0
+        closing = _on_what_stayed(plan, applied) + _next_steps(invocation, applied, kinds)
+        sections = acting.sections(applied)
+        print_report(Report(heading, applied.notices, sections, closing, summary, "shown by --json"))
+    if outcomes.count(applied.outcomes, SKIPPED, FAILED):
+        return 1
+    return 0
+
+
+def _summary(applied: Applied, selected: int, for_real: bool) -> dict[str, object]:
+    summary: dict[str, object] = {"mode": "apply" if for_real else "dry-run", "selected": selected}
+    for status in (DONE, WOULD, GONE, SKIPPED, FAILED):
+        summary[status] = outcomes.count(applied.outcomes, status)
+    summary["run"] = applied.run_id or "none"
+    summary.update(applied.totals)
+    return summary
 
 
 def _check_repo(plan: Plan, folder: str) -> None:
@@ -79,16 +86,26 @@ def _next_steps(invocation: Invocation, applied: Applied, kinds: Sequence[AnyKin
     lines = []
     if outcomes.count(applied.outcomes, WOULD):
         lines.append(f"To do it: {invocation.command('apply', *invocation.arguments, '--apply')}")
-    done = [outcome for outcome in applied.outcomes if outcome.status == DONE]
+    done = outcomes.with_status(applied.outcomes, DONE)
     remark = _common_remark(done, kinds)
     if remark and not applied.advice:
         lines.append(remark)
-    if any(action.reversible for outcome in done for action in outcome.actions):
-        lines.append(f"To undo, within {KEEP_DAYS} days: {invocation.command('undo', applied.run_id, '--apply')}")
+    if any(map(_can_be_undone, done)):
+        command = invocation.command("undo", applied.run_id, "--apply")
+        lines.append(f"To undo, within {KEEP_DAYS} days: {command}")
     return lines
 
 
+def _can_be_undone(outcome: Outcome) -> bool:
+    return any(action.reversible for action in outcome.actions)
+
+
 def _common_remark(done: Sequence[Outcome], kinds: Sequence[AnyKind]) -> str | None:
-    names = {outcome.kind for outcome in done}
-    remarks = {kind.remark_if_alone for kind in kinds if kind.name in names}
-    return remarks.pop() if len(remarks) == 1 else None
+    """Returns the remark that the kinds of all these items share, if they do."""
+    kinds_by_name = {kind.name: kind for kind in kinds}
+    remarks = set()
+    for outcome in done:
+        remarks.add(kinds_by_name[outcome.kind].remark_if_alone)
+    if len(remarks) == 1:
+        return remarks.pop()
+    return None

@@ -10,12 +10,20 @@ def _add_plan_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the plan instead of the report")
 
 
+def _add_repeatable(parser: ArgumentParser, flag: str, metavar: str, text: str) -> None:
+    parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text}; repeatable")
+
+
+def _add_number(parser: ArgumentParser, flag: str, default: int, text: str) -> None:
+    parser.add_argument(flag, metavar="N", type=int, default=default, help=f"{text} (default: {default})")
+
+
 def sweep(parser: ArgumentParser, words: list[str]) -> Namespace:
     parser.description = (
         "Look at everything that agents left behind, in repositories and on this machine. This changes none of it."
     )
-    for flag, text in (("--repo", "a repository (default: the one here)"), ("--under", "every repository below it")):
-        parser.add_argument(flag, metavar="DIR", action="append", default=[], help=f"{text}; repeatable")
+    _add_repeatable(parser, "--repo", "DIR", "a repository (default: the one here)")
+    _add_repeatable(parser, "--under", "DIR", "every repository below it")
     parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
     _add_plan_flags(parser)
     return parser.parse_args(words)
@@ -26,9 +34,7 @@ def worktrees(parser: ArgumentParser, words: list[str]) -> Namespace:
         "Find the worktrees and branches of a repository that are provably finished. This changes none of them."
     )
     parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of the repository (default: here)")
-    parser.add_argument(
-        "--keep", metavar="NAME", action="append", default=[], help="never offer this branch, path or glob; repeatable"
-    )
+    _add_repeatable(parser, "--keep", "NAME", "never offer this branch, path or glob")
     parser.add_argument("--offline", action="store_true", help="do not fetch, and do not ask gh or glab")
     parser.add_argument(
         "--include", choices=["detached"], action="append", default=[], help="also consider detached worktrees"
@@ -42,11 +48,8 @@ def scan(parser: ArgumentParser, words: list[str]) -> Namespace:
         "Find the notes that a repository has forgotten, and say why each is loose. This changes nothing."
     )
     parser.add_argument("--repo", metavar="DIR", default=".", help="any folder of a checkout (default: here)")
-    for flag, default, text in (
-        ("--min-loose", 5, "list notes that score at least this"),
-        ("--min-signal", 3, "how much a file must look like a work note"),
-    ):
-        parser.add_argument(flag, metavar="N", type=int, default=default, help=f"{text} (default: {default})")
+    _add_number(parser, "--min-loose", 5, "list notes that score at least this")
+    _add_number(parser, "--min-signal", 3, "how much a file must look like a work note")
     parser.add_argument("--all", action="store_true", help="also list filed notes, and those below the cutoff")
     parser.add_argument("--remotes", action="store_true", help="also read remote-tracking branches")
     parser.add_argument("--no-ledger", action="store_true", help="ask again about notes that were already judged")
@@ -61,8 +64,8 @@ def reap(parser: ArgumentParser, words: list[str]) -> Namespace:
     parser.add_argument("verb", nargs="?", choices=["scan", "kill"], default="scan", help="default: scan")
     parser.add_argument("--force", action="store_true", help="use SIGKILL instead of SIGTERM; a plan records this")
     parser.add_argument("--dry-run", action="store_true", help="with kill: list the signals, and send none")
-    for flag, text in (("--include", "also take this opt-in category"), ("--only", "take this category alone")):
-        parser.add_argument(flag, metavar="CATEGORY", action="append", default=[], help=f"{text}; repeatable")
+    _add_repeatable(parser, "--include", "CATEGORY", "also take this opt-in category")
+    _add_repeatable(parser, "--only", "CATEGORY", "take this category alone")
     _add_plan_flags(parser)
     return parser.parse_args(words)
 
@@ -119,14 +122,14 @@ def apply(parser: ArgumentParser, words: list[str]) -> Namespace:
     source.add_argument("--plan", metavar="FILE", help="a scan's plan: act on its safe and its decided items")
     source.add_argument("--verdicts", metavar="FILE", help="a reviewed plan: act only on its decided items")
     parser.add_argument("--repo", metavar="DIR", help="refuse unless the plan is for this repository")
-    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
-    parser.add_argument("--also", metavar="ID", action="append", default=[], help="add this ask item; repeatable")
+    _add_repeatable(parser, "--only", "ID", "narrow it to this item")
+    _add_repeatable(parser, "--also", "ID", "add this ask item")
     parser.add_argument(
         "--decide",
         metavar="ID=DECISION",
         action="append",
         default=[],
-        type=_decision,
+        type=_split_decision,
         help="decide an item, as in ID=later, ID=fold:FILE or ID=park:REASON; repeatable",
     )
     parser.add_argument("--apply", action="store_true", help="really do it")
@@ -137,7 +140,8 @@ def apply(parser: ArgumentParser, words: list[str]) -> Namespace:
     return parser.parse_args(words)
 
 
-def _decision(argument: str) -> tuple[str, str, str]:
+def _split_decision(argument: str) -> tuple[str, str, str]:
+    """Returns the three parts of ID=DECISION:DETAIL."""
     item_id, _, choice = argument.partition("=")
     decision, _, detail = choice.partition(":")
     if not item_id or not decision:
@@ -151,10 +155,8 @@ def undo(parser: ArgumentParser, words: list[str]) -> Namespace:
     )
     parser.add_argument("run", nargs="?", metavar="RUN", help="the run's id (default: the last clean-up)")
     parser.add_argument("--list", action="store_true", help="list the runs, or the items of RUN")
-    parser.add_argument("--only", metavar="ID", action="append", default=[], help="narrow it to this item; repeatable")
-    parser.add_argument(
-        "--repo", metavar="DIR", action="append", default=[], help="where a renamed repository is now; repeatable"
-    )
+    _add_repeatable(parser, "--only", "ID", "narrow it to this item")
+    _add_repeatable(parser, "--repo", "DIR", "where a renamed repository is now")
     parser.add_argument("--purge", action="store_true", help="delete the run's trash and pins, so it cannot be undone")
     parser.add_argument("--apply", action="store_true", help="really do it")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
@@ -162,3 +164,17 @@ def undo(parser: ArgumentParser, words: list[str]) -> Namespace:
     if args.list and (args.purge or args.apply or args.only or args.repo):
         parser.error("--list only reads, so it does not go with --purge, --apply, --only or --repo")
     return args
+
+
+# By the name of the command. Each adds its flags to the parser, and then reads the words.
+PARSERS = {
+    "sweep": sweep,
+    "worktrees": worktrees,
+    "scan": scan,
+    "reap": reap,
+    "chromes": chromes,
+    "tui": tui,
+    "build_page": build_page,
+    "apply": apply,
+    "undo": undo,
+}

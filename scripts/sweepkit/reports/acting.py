@@ -22,13 +22,15 @@ _TITLES = {FAILED: "Failed", SKIPPED: "Skipped", DONE: "Done", WOULD: "Would do"
 
 def carry_out(plan: Plan, items: Sequence[AnyItem], kinds: Sequence[AnyKind], for_real: bool) -> Applied:
     with ExitStack() as stack:
-        locks = [stack.enter_context(state.exclusive())] if for_real else []
-        setting = Setting(plan, stack.enter_context(progress_line()), locks)
-        return ApplyLoop(setting, kinds, for_real).apply(items)
+        locks = []
+        if for_real:
+            locks.append(stack.enter_context(state.exclusive()))
+        progress = stack.enter_context(progress_line())
+        return ApplyLoop(Setting(plan, progress, locks), kinds, for_real).apply(items)
 
 
 def carry_out_safe(plan: Plan, kind: AnyKind, for_real: bool = True) -> Applied:
-    """For the verbs that are a scan and an apply in one."""
+    """This serves the verbs that are a scan and an apply in one."""
     safe = [item for item in plan.items if item.verdict == SAFE]
     return carry_out(plan, safe, [kind], for_real)
 
@@ -39,4 +41,6 @@ def sections(applied: Applied) -> list[Section]:
 
 
 def phrase(action: Action) -> str:
-    return action.text if action.reversible else f"{action.text} (cannot be undone)"
+    if action.reversible:
+        return action.text
+    return f"{action.text} (cannot be undone)"

@@ -13,7 +13,9 @@ class Invocation(NamedTuple):
     arguments: Sequence[str]
 
     def command(self, name: str, *arguments: str) -> str:
-        """A command line for the user to copy."""
-        first, second = self.program
-        sibling = name if first == "sweepkit" else os.path.join(os.path.dirname(second), f"{name}.py")
-        return shell_command(first, sibling, *arguments)
+        """Returns a command line for the user to copy, which starts the way that theirs did."""
+        launcher, script = self.program
+        if launcher == "sweepkit":
+            return shell_command(launcher, name, *arguments)
+        sibling = os.path.join(os.path.dirname(script), f"{name}.py")
+        return shell_command(launcher, sibling, *arguments)

@@ -18,28 +18,49 @@ def count(outcomes: Sequence[Outcome], *statuses: str) -> int:
     return sum(outcome.status in statuses for outcome in outcomes)
 
 
-def sections(outcomes: Sequence[Outcome], titles: Mapping[str, str], phrase: Callable[[Action], str]) -> list[Section]:
-    def row(outcome: Outcome) -> Row:
-        texts = [outcome.message] if outcome.message else [phrase(action) for action in outcome.actions]
-        if len(outcome.message) > _LONGEST_MESSAGE:  # a report would cut it off, and it ends with the way out
-            texts = outcome.message.split("; ")
-        texts += outcome.warnings
-        label = short_path(outcome.label) if outcome.label.startswith("/") else outcome.label
-        inline = len(texts) == 1
-        return Row([outcome.id, outcome.kind, label, texts[0] if inline else ""], [] if inline else texts)
+def with_status(outcomes: Sequence[Outcome], status: str) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.status == status]
 
-    return [
-        Section(titles[status], colour, [row(outcome) for outcome in outcomes if outcome.status == status])
-        for status, colour in _COLOURS.items()
-        if status in titles
-    ]
+
+def sections(outcomes: Sequence[Outcome], titles: Mapping[str, str], phrase: Callable[[Action], str]) -> list[Section]:
+    """Returns a section for each status that has a title."""
+    found = []
+    for status, colour in _COLOURS.items():
+        if status in titles:
+            rows = [_row(outcome, phrase) for outcome in with_status(outcomes, status)]
+            found.append(Section(titles[status], colour, rows))
+    return found
+
+
+def _row(outcome: Outcome, phrase: Callable[[Action], str]) -> Row:
+    """A single text goes beside the label, and several go below it."""
+    label = outcome.label
+    if label.startswith("/"):
+        label = short_path(label)
+    texts = [*_what_happened(outcome, phrase), *outcome.warnings]
+    if len(texts) == 1:
+        return Row([outcome.id, outcome.kind, label, texts[0]])
+    return Row([outcome.id, outcome.kind, label, ""], texts)
+
+
+def _what_happened(outcome: Outcome, phrase: Callable[[Action], str]) -> list[str]:
+    if len(outcome.message) > _LONGEST_MESSAGE:  # a report would cut off its end, which is the way out
+        return outcome.message.split("; ")
+    if outcome.message:
+        return [outcome.message]
+    return [phrase(action) for action in outcome.actions]
 
 
 def as_json(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
-    return [{**each._asdict(), "actions": [action._asdict() for action in each.actions]} for each in outcomes]
+    documents = []
+    for outcome in outcomes:
+        document = outcome._asdict()
+        document["actions"] = [action._asdict() for action in outcome.actions]
+        documents.append(document)
+    return documents
 
 
-def print_json(tool: str, summary: Mapping[str, object], outcomes: Sequence[Outcome], **more: Any) -> None:
+def print_json(tool: str, summary: Mapping[str, object], outcomes: Sequence[Outcome], **more: object) -> None:
     document = {
         "schema_version": SCHEMA_VERSION,
         "tool": tool,

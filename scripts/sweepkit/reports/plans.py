@@ -7,7 +7,6 @@ from typing import Callable
 
 from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import to_json, write_plan
-from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import Report, print_report
 
@@ -18,6 +17,7 @@ def save(plan: Plan, args: argparse.Namespace) -> None:
 
 
 def deliver(plan: Plan, args: argparse.Namespace, report: Callable[[], Report]) -> None:
+    """Follows --out and --json. The report is built only if it is printed."""
     save(plan, args)
     if args.json:
         print(to_json(plan), end="")
@@ -26,7 +26,7 @@ def deliver(plan: Plan, args: argparse.Namespace, report: Callable[[], Report]) 
 
 
 def next_step(invocation: Invocation, plan: Plan, out: str | None) -> list[str]:
-    if not any(item.verdict in (SAFE, ASK) for item in plan.items):
+    if not any(item.is_offered for item in plan.items):
         return ["Nothing is ready to remove."]
     if out:
         return [f"To see the steps: {invocation.command('apply', '--plan', out)}"]

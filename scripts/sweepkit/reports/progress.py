@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import sys
 import threading
 from contextlib import contextmanager
 from typing import Iterator
 
 from sweepkit.core.outcome import Progress
+from sweepkit.host import streams
 from sweepkit.text import display_width, printable
 
 _QUIET_SECONDS = 1.0
@@ -19,36 +18,46 @@ _CLEAR_LINE = "\r\033[K"
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        yield lambda _: None
+    """Yields a function that takes the latest text. A thread draws it, so calling it costs almost nothing."""
+    line = _ProgressLine()
+    if not streams.is_capable_terminal(sys.stderr):
+        yield line.update
         return
-    latest = ""
-    finished = threading.Event()
-
-    def update(text: str) -> None:
-        nonlocal latest
-        latest = text
-
-    def draw() -> None:
-        drawn, pause = "", _QUIET_SECONDS
-        while not finished.wait(pause):
-            if latest != drawn:
-                drawn, pause = latest, _REDRAW_SECONDS
-                print(_CLEAR_LINE + _fitted(printable(drawn)), end="", file=sys.stderr, flush=True)
-        if drawn:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
-
-    painter = threading.Thread(target=draw, daemon=True)
+    painter = threading.Thread(target=line.draw_until_finished, daemon=True)
     painter.start()
     try:
-        yield update
+        yield line.update
     finally:
-        finished.set()
+        line.finished.set()
         painter.join()
 
 
+class _ProgressLine:
+    def __init__(self) -> None:
+        self.finished = threading.Event()
+        self._latest = ""
+
+    def update(self, text: str) -> None:
+        self._latest = text
+
+    def draw_until_finished(self) -> None:
+        drawn = ""
+        pause = _QUIET_SECONDS
+        while not self.finished.wait(pause):
+            if self._latest != drawn:
+                drawn = self._latest
+                pause = _REDRAW_SECONDS
+                _draw(drawn)
+        if drawn:
+            _draw("")
+
+
+def _draw(text: str) -> None:
+    print(_CLEAR_LINE + _fitted(printable(text)), end="", file=sys.stderr, flush=True)
+
+
 def _fitted(text: str) -> str:
-    room = (shutil.get_terminal_size().columns or 80) - 1  # a terminal may not know its size
+    room = (streams.terminal_columns() or 80) - 1
     text = text[:room]
     while display_width(text) > room:
         text = text[:-1]

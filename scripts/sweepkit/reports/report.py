@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import sys
 import textwrap
 from typing import Mapping, NamedTuple, Sequence, TextIO
 
 from sweepkit.core.item import AnyItem
+from sweepkit.host import environment, streams
+from sweepkit.reports.tables import align
 from sweepkit.text import display_width, human_size, printable
 
 GREEN, YELLOW, RED, BOLD, DIM = "1;32", "1;33", "1;31", "1", "2"
@@ -16,6 +16,9 @@ _BUDGET = 7500  # an agent is shown only the start of long output
 _WIDEST_COLUMN = 44
 _LONGEST_TEXT = 600
 _MOST_NOTICES = 12
+_SECTION_FRAME = 60  # the characters around a section's rows, besides its title
+_NARROWEST_WRAP = 20
+_DETAIL_INDENT = "      "
 
 
 class Row(NamedTuple):
@@ -40,7 +43,7 @@ class Report(NamedTuple):
 
 
 def wants_colour(stream: TextIO | None = None) -> bool:
-    return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return streams.is_capable_terminal(stream or sys.stdout) and not environment.variable("NO_COLOR")
 
 
 def painted(text: str, colour: str) -> str:
@@ -48,32 +51,32 @@ def painted(text: str, colour: str) -> str:
 
 
 def print_report(report: Report) -> None:
+    """A terminal gets every row, wrapped to its width. Anything else gets as many as the budget allows."""
     on_terminal = sys.stdout.isatty()
-    coloured = wants_colour()
-    width = shutil.get_terminal_size().columns if on_terminal else 0
-
-    def paint(text: str, colour: str) -> str:
-        return f"\033[{colour}m{text}\033[0m" if coloured else text
-
-    notices = [f"Note: {_clip(notice)}" for notice in report.notices]
-    if len(notices) > _MOST_NOTICES and not on_terminal:
-        notices[_MOST_NOTICES:] = [f"Note: {len(notices) - _MOST_NOTICES} more notes are {report.overflow}"]
-    lines = [paint(printable(report.heading), BOLD), *notices]
+    width = streams.terminal_columns() if on_terminal else 0
+    lines = [_title_line(printable(report.heading), BOLD), *_notice_lines(report, on_terminal)]
     ending = ["", *map(printable, report.closing), summary_line(report.summary)]
-    sections = [section for section in report.sections if section.rows]
-    tables = [_table(section.rows, width) for section in sections]
-    room = _BUDGET - len("\n".join(lines + ending)) - sum(len(section.title) + 60 for section in sections)
-    counts = [len(table) for table in tables] if on_terminal else _share(tables, room)
-    for section, table, count in zip(sections, tables, counts):
-        title = f"{section.title} ({len(table):,})" if section.is_counted else section.title
-        lines += ["", *([paint(title, section.colour)] if section.title else []), *table[:count]]
-        if count < len(table):
-            lines.append(f"  ... {len(table) - count:,} more rows are {report.overflow}")
+    room = _BUDGET - len("\n".join(lines + ending))
+
+    sections, tables = [], []
+    for section in report.sections:
+        if section.rows:
+            sections.append(section)
+            tables.append(_table(section.rows, width))
+            room -= len(section.title) + _SECTION_FRAME
+    if not on_terminal:
+        tables = _rows_that_fit(tables, room)
+
+    for section, table in zip(sections, tables):
+        lines += _section_lines(section, table, report.overflow)
     print("\n".join(lines + ending))
 
 
 def summary_line(summary: Mapping[str, object]) -> str:
-    return " ".join(["SUMMARY", *(f"{key}={value}" for key, value in summary.items())])
+    line = "SUMMARY"
+    for key, value in summary.items():
+        line += f" {key}={value}"
+    return line
 
 
 def size_of(items: Sequence[AnyItem]) -> str:
@@ -87,38 +90,80 @@ def size_text(size: int, is_complete: bool) -> str:
     return f"over {human_size(size)}"
 
 
-def _clip(text: str) -> str:
+def _title_line(text: str, colour: str) -> str:
+    if wants_colour():
+        return painted(text, colour)
+    return text
+
+
+def _notice_lines(report: Report, on_terminal: bool) -> list[str]:
+    lines = [f"Note: {_clipped(notice)}" for notice in report.notices]
+    if on_terminal or len(lines) <= _MOST_NOTICES:
+        return lines
+    rest = f"Note: {len(lines) - _MOST_NOTICES} more notes are {report.overflow}"
+    return [*lines[:_MOST_NOTICES], rest]
+
+
+def _section_lines(section: Section, shown_rows: Sequence[str], overflow: str) -> list[str]:
+    lines = [""]
+    if section.title and section.is_counted:
+        lines.append(_title_line(f"{section.title} ({len(section.rows):,})", section.colour))
+    elif section.title:
+        lines.append(_title_line(section.title, section.colour))
+    lines += shown_rows
+    left_out = len(section.rows) - len(shown_rows)
+    if left_out:
+        lines.append(f"  ... {left_out:,} more rows are {overflow}")
+    return lines
+
+
+def _clipped(text: str) -> str:
     text = printable(text)
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "..."
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return text[: _LONGEST_TEXT - 3] + "..."
 
 
 def _table(rows: Sequence[Row], width: int) -> list[str]:
-    """One string a row. On a terminal, free text that does not fit goes on lines of its own."""
-    cells = [[_clip(cell) for cell in row.cells] for row in rows]
-    widths = [min(max(map(display_width, column)), _WIDEST_COLUMN) for column in zip(*cells)][:-1]
+    """Returns one string for each row. A width of 0 means that there is no limit."""
+    fixed_cells = [list(map(_clipped, row.cells[:-1])) for row in rows]
     table = []
-    for row, (*fixed, text) in zip(rows, cells):
-        start = "  " + "".join(
-            cell + " " * max(size - display_width(cell), 0) + "  " for cell, size in zip(fixed, widths) if size
-        )
-        details = [_clip(detail) for detail in row.details]
-        if width and display_width(start + text) > width:
-            text, details = "", [text, *details]
-        wrapped = (line for detail in details for line in _wrap(detail, width - 6))
-        table.append("\n      ".join([(start + text).rstrip(), *wrapped]))
+    for row, cells in zip(rows, align(fixed_cells, _WIDEST_COLUMN)):
+        table.append(_row_text(row, cells, width))
     return table
 
 
-def _wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) if width > 20 else [text]
+def _row_text(row: Row, aligned_cells: Sequence[str], width: int) -> str:
+    start = "  "
+    for cell in aligned_cells:
+        if cell:  # a column that no row fills takes no room
+            start += cell + "  "
+    free_text = _clipped(row.cells[-1])
+    details = list(map(_clipped, row.details))
+    if width and display_width(start + free_text) > width:
+        details.insert(0, free_text)
+        free_text = ""
+
+    lines = [(start + free_text).rstrip()]
+    for detail in details:
+        for line in _wrapped(detail, width - len(_DETAIL_INDENT)):
+            lines.append(_DETAIL_INDENT + line)
+    return "\n".join(lines)
 
 
-def _share(tables: Sequence[Sequence[str]], room: int) -> list[int]:
-    """How many rows of each table fit. They take turns, so that a long one cannot push out the others."""
-    counts = [0] * len(tables)
+def _wrapped(text: str, width: int) -> list[str]:
+    if width <= _NARROWEST_WRAP:
+        return [text]
+    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+
+
+def _rows_that_fit(tables: list[list[str]], room: int) -> list[list[str]]:
+    """The tables take turns, so that a long one cannot push out the others."""
+    fitting: list[list[str]] = [[] for _ in tables]
     for turn in range(max(map(len, tables), default=0)):
-        for number, table in enumerate(tables):
-            if counts[number] == turn < len(table) and len(table[turn]) < room:
+        for table, shown in zip(tables, fitting):
+            has_next_row = len(shown) == turn and turn < len(table)
+            if has_next_row and len(table[turn]) < room:
                 room -= len(table[turn]) + 1
-                counts[number] += 1
-    return counts
+                shown.append(table[turn])
+    return fitting

@@ -4,11 +4,11 @@ const VIEWS = ["open", "ready", "sent", "all"];
 const state = { visible: [], card: review.cards[0], sheetIndex: 0, view: "all", served: false, finished: false, onOverview: Boolean(review.data.overview) };
 
 function refresh() {
-  const wanted = $("filter").value.trim().toLowerCase();
-  const isGroup = (card) => card.groups.some((group) => group.toLowerCase() === wanted);
-  const hasPath = (card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(wanted));
-  const matches = wanted && review.cards.some(isGroup) ? isGroup : hasPath;
-  state.visible = review.cards.filter((card) => [review.state(card), "all"].includes(state.view) && (!wanted || matches(card)));
+  const filter = $("filter").value.trim().toLowerCase();
+  const isGroup = (card) => card.groups.some((group) => group.toLowerCase() === filter);
+  const hasPath = (card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(filter));
+  const matches = filter && review.cards.some(isGroup) ? isGroup : hasPath;
+  state.visible = review.cards.filter((card) => [review.state(card), "all"].includes(state.view) && (!filter || matches(card)));
   if (!state.visible.includes(state.card)) Object.assign(state, { card: state.visible[0], sheetIndex: 0 });
   view.draw(state);
 }
@@ -66,7 +66,7 @@ function decide(decision) {
 function cycleDestination() {
   if (!canChange() || $("into-field").hidden) return;
   const { destinations } = state.card;
-  const next = (destinations.indexOf(review.verdict(state.card).into) + 1) % destinations.length;
+  const next = (destinations.indexOf(review.decisionOn(state.card).into) + 1) % destinations.length;
   review.amend(state.card, { into: destinations[next] });
   refresh();
 }
@@ -94,7 +94,7 @@ function acceptAll() {
 }
 
 function download() {
-  const url = URL.createObjectURL(new Blob([review.verdictsFile()], { type: "application/json" }));
+  const url = URL.createObjectURL(new Blob([review.decisionsFile()], { type: "application/json" }));
   element("a", { href: url, download: "verdicts.json" }).click();
   say("Downloaded verdicts.json, with every verdict so far. Give it to apply.py --verdicts.");
 }
@@ -103,7 +103,7 @@ async function send(route) {
   const count = review.inState("ready").length;
   if (!count && route !== "finish") return say("There is nothing new to send.");
   if (!state.served) return download();
-  document.body.inert = true; // a verdict changed now would be overwritten by the answer
+  document.body.inert = true; // a decision changed now would be overwritten by the answer
   try {
     await review.exchange(route, review.batch());
     state.finished = route === "finish";
@@ -150,7 +150,7 @@ function onKey(event) {
   if (target.matches("button, a") && target.checkVisibility?.() !== false && (key === "Enter" || key === " ")) return;
   if (state.onOverview && ["Enter", "j", "ArrowDown"].includes(key)) return showOverview(false);
   if (state.onOverview && !"1234/?osua".includes(key)) return; // no row is on show, so none can be decided
-  const choice = state.card?.choices.find((each) => each.key === key);
+  const choice = state.card?.choices.find((offered) => offered.key === key);
   if (!choice && !KEYS[key]) return;
   event.preventDefault();
   if (event.repeat && (choice || key === "Enter")) return; // a key held down must not decide a queue of rows

@@ -1,6 +1,6 @@
 "use strict";
 
-// The verdicts so far. They are kept in the browser's storage, so that a reload loses nothing.
+// The decisions so far. They are kept in the browser's storage, so that a reload loses nothing.
 class Review {
   constructor(data) {
     this.data = data;
@@ -12,7 +12,7 @@ class Review {
     this.sent = new Map(); // only the server can say what it holds
   }
 
-  verdict(card) {
+  decisionOn(card) {
     return { decision: "", into: card.destinations[0] || "", reason: "", ...(this.sent.get(card.id) || this.drafts.get(card.id)) };
   }
 
@@ -33,7 +33,7 @@ class Review {
 
   // Takes [card, decision] pairs, which undo then takes back together.
   decide(pairs) {
-    this.history.push(pairs.map(([card]) => [card.id, this.verdict(card).decision]));
+    this.history.push(pairs.map(([card]) => [card.id, this.decisionOn(card).decision]));
     for (const [card, decision] of pairs) this.drafts.set(card.id, { ...this.drafts.get(card.id), decision });
     this.save();
   }
@@ -59,18 +59,18 @@ class Review {
     const answer = await response.json();
     if (!response.ok) throw new Error(answer.error);
     this.sent = new Map(Object.entries(answer.sent));
-    for (const [id, verdict] of this.sent) this.drafts.set(id, verdict);
+    for (const [id, sent] of this.sent) this.drafts.set(id, sent);
     this.save();
   }
 
   batch() {
-    return Object.fromEntries(this.inState("ready").map((card) => [card.id, this.verdict(card)]));
+    return Object.fromEntries(this.inState("ready").map((card) => [card.id, this.decisionOn(card)]));
   }
 
   // What the server would have written: the plan, with only the decided items.
-  verdictsFile() {
+  decisionsFile() {
     const items = this.cards.flatMap((card, index) => {
-      const { decision, into, reason } = this.verdict(card);
+      const { decision, into, reason } = this.decisionOn(card);
       const choice = choiceOf(card, decision);
       if (!choice || choice.refusal) return [];
       const added = { ...(choice.takes_destination && { into }), ...(choice.takes_reason && reason && { reason }) };

@@ -11,6 +11,17 @@ function splitPath(path) {
   return [path.slice(0, cut), path.slice(cut)];
 }
 
+// Returns the id of the one <main> that is on show.
+function panelFor(card, finished, onOverview) {
+  if (finished) return "nothing";
+  if (onOverview) return "overview";
+  return card ? "card" : "nothing";
+}
+
+function capitalised(word) {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
 // Draws a review. Rows are made once, and touched only when they change, which keeps a long queue quick.
 class View {
   constructor(review, actions) {
@@ -36,7 +47,7 @@ class View {
       { className: "row", title: card.title, onclick: () => this.actions.select(card) },
       element("span", { className: "name" }, name),
       element("span", { className: "folder" }, [card.aside, folder].filter(Boolean).join(" · ") || "./"),
-      element("span", { className: "verdict" }),
+      element("span", { className: "badge" }),
     );
     row.setAttribute("role", "option");
     return row;
@@ -44,10 +55,12 @@ class View {
 
   draw({ visible, card, sheetIndex, view, served, finished, onOverview }) {
     const shown = new Set(visible);
-    for (const [each, row] of this.rows) this.drawRow(row, each, shown.has(each), each === card && !onOverview);
+    for (const [rowCard, row] of this.rows) {
+      this.drawRow(row, rowCard, shown.has(rowCard), rowCard === card && !onOverview);
+    }
     this.rows.get(card)?.scrollIntoView({ block: "nearest" });
     this.drawTotals(view, served, finished, visible);
-    const panel = finished ? "nothing" : onOverview ? "overview" : card ? "card" : "nothing";
+    const panel = panelFor(card, finished, onOverview);
     for (const main of document.querySelectorAll("main")) main.hidden = main.id !== panel;
     if (panel === "nothing") this.drawNothing(served, finished);
     if (panel === "card") this.drawCard(card, sheetIndex);
@@ -55,7 +68,7 @@ class View {
 
   drawRow(row, card, isShown, isSelected) {
     const state = this.review.state(card);
-    const decision = ["open", "fixed"].includes(state) ? "" : this.review.verdict(card).decision;
+    const decision = ["open", "fixed"].includes(state) ? "" : this.review.decisionOn(card).decision;
     const look = `${state} ${decision} ${isShown} ${isSelected}`;
     if (row.look === look) return;
     Object.assign(row, { look, hidden: !isShown, className: `row ${state}${card.warning && " final"}` });
@@ -101,11 +114,11 @@ class View {
       $("name").replaceChildren(element("span", {}, folder), name, element("span", {}, card.aside && `  ·  ${card.aside}`));
       $("tags").replaceChildren(...sheet.tags.map((tag) => element("li", {}, tag)));
       $("reasons").textContent = card.reasons.length ? `Why it is here: ${card.reasons.join("; ")}.` : "";
-      $("sheet").innerHTML = sheet.html; // the renderer has escaped all of the note's own text
+      $("sheet").innerHTML = sheet.html; // the renderer has escaped all of the sheet's own text
       $("reading").scrollTop = 0;
       this.drawStrip(card, sheetIndex);
     }
-    this.drawVerdict(card);
+    this.drawDecision(card);
   }
 
   drawStrip(card, sheetIndex) {
@@ -120,23 +133,35 @@ class View {
     buttons[sheetIndex].scrollIntoView({ block: "nearest", inline: "center" });
   }
 
-  drawVerdict(card) {
-    const verdict = this.review.verdict(card);
+  drawDecision(card) {
+    const { decision, into, reason } = this.review.decisionOn(card);
     const isLocked = this.review.state(card) === "sent";
-    const chosen = choiceOf(card, verdict.decision);
+    const chosen = choiceOf(card, decision);
     $("choices").replaceChildren(...card.choices.map((choice) => this.makeChoice(card, choice, chosen, isLocked)));
-    $("call").dataset.decision = verdict.decision;
+    $("call").dataset.decision = decision;
     const refusal = this.review.state(card) === "fixed" && card.choices[0].refusal;
     const effect = isLocked ? "Sent, and locked." : chosen?.effect;
     $("call").replaceChildren(...(chosen ? [element("b", {}, chosen.label), " ", effect] : [refusal || "— undecided —"]));
     $("warning").textContent = card.warning;
     $("suggestion").hidden = Boolean(refusal);
     $("suggestion").textContent = `suggested ${choiceOf(card, card.suggestion)?.label} — ${card.why}`;
-    $("into-field").hidden = !card.choices.some((choice) => choice.takes_destination && !choice.refusal);
+    this.drawDestination(card, into, isLocked);
+    this.drawReason(card, reason, isLocked);
+  }
+
+  drawDestination(card, into, isLocked) {
+    const taker = card.choices.find((choice) => choice.takes_destination && !choice.refusal);
+    $("into-field").hidden = !taker;
+    if (taker) $("into-label").textContent = `${capitalised(taker.decision)} into`;
     $("into").replaceChildren(...card.destinations.map((value) => element("option", { value }, value)));
-    $("reason-field").hidden = !card.choices.some((choice) => choice.takes_reason);
-    Object.assign($("into"), { value: verdict.into, disabled: isLocked });
-    Object.assign($("reason"), { value: verdict.reason, disabled: isLocked });
+    Object.assign($("into"), { value: into, disabled: isLocked });
+  }
+
+  drawReason(card, reason, isLocked) {
+    const takers = card.choices.filter((choice) => choice.takes_reason);
+    const placeholder = `optional, for ${takers.map((choice) => choice.label).join(" or ")}`;
+    $("reason-field").hidden = !takers.length;
+    Object.assign($("reason"), { value: reason, disabled: isLocked, placeholder });
   }
 
   makeChoice(card, choice, chosen, isLocked) {
