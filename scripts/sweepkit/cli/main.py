@@ -81,7 +81,7 @@ def _chosen_command(first_word: list[str]) -> str:
         prog="sweepkit", usage="sweepkit COMMAND [--help]", allow_abbrev=False, formatter_class=_LAYOUT
     )
     parser.add_argument("--version", action="version", version=f"sweepkit {__version__}")
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", prog="sweepkit")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND [FLAGS]", prog="sweepkit")
     for name, text in COMMANDS.items():
         commands.add_parser(name, help=text, add_help=False)
 

@@ -12,6 +12,10 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Callable, Mapping, NamedTuple
 
+OK = HTTPStatus.OK
+BAD_REQUEST = HTTPStatus.BAD_REQUEST
+SERVER_ERROR = HTTPStatus.INTERNAL_SERVER_ERROR
+
 LARGEST_REQUEST = 4_000_000
 _LENGTH = re.compile(r"[0-9]{1,9}")
 _HEADERS = {
