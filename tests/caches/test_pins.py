@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -23,8 +24,8 @@ BROWSERS = json.dumps({"browsers": [{"name": "chromium", "revision": "1200"}]})
 def scan(home, *checkouts):
     """As a sweep scans them, without the code-sign clones, which lie outside any HOME."""
     plan = scan_caches(read_table(), [], list(map(str, checkouts)))
-    items = [item for item in plan.items if item.fields["path"].startswith(str(home))]
-    write_plan(plan._replace(items=items), str(home / "plan.json"))
+    items = [item for item in plan.items if item.data.path.startswith(str(home))]
+    write_plan(replace(plan, items=items), str(home / "plan.json"))
     return PlanFile(home / "plan.json", None)
 
 

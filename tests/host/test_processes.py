@@ -41,8 +41,8 @@ def test_the_table_describes_a_real_process(home, processes, probe):
 def test_a_signal_needs_the_right_start_time_and_a_zombie_is_dead(home, processes, probe):
     child = processes.python(home)
     start = read_table().by_pid[child.pid].start
-    signals.send(child.pid, "an earlier process with this pid", signal.SIGKILL)
-    signals.send(child.pid, start, signal.SIGTERM)
+    signals.send(child.pid, "an earlier process with this pid", "SIGKILL")
+    signals.send(child.pid, start, "SIGTERM")
     assert signals.wait_for_exit(child.pid, start, 30)
     assert child.pid not in read_table().by_pid
     assert child.wait() == -signal.SIGTERM

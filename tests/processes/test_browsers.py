@@ -18,7 +18,7 @@ from support.leaks import PYTHON, SERVER
 from support.project import write
 from support.tools import unavailable
 from sweepkit.host.processes.table import read_table
-from sweepkit.kinds.processes import browsers
+from sweepkit.kinds.processes import judge
 from sweepkit.kinds.processes.scan import scan_browsers
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("short_tmpdir")]
@@ -110,8 +110,8 @@ def test_playwrights_daemon(leaks, processes, probe, home, monkeypatch):
     owner.kill()
     owner.wait()
     assert judged(leaks, tree) == ("ask", "daemon")
-    monkeypatch.setattr(browsers, "ABANDONED_SECONDS", -1)
-    assert next(item.verdict for item in scan_browsers(read_table()).items if item.fields["root"] == tree[0]) == "safe"
+    monkeypatch.setattr(judge, "ABANDONED_SECONDS", -1)
+    assert next(item.verdict for item in scan_browsers(read_table()).items if item.data.root == tree[0]) == "safe"
     path = json.loads(next(home.rglob("*.session")).read_text())["socketPath"]
     with socket.socket(socket.AF_UNIX) as client:
         client.connect(path)

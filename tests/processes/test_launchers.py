@@ -7,7 +7,7 @@ import pytest
 from support.leaks import LISTENING, PYTHON, SERVER
 from support.project import write
 from sweepkit.host.processes.table import read_table
-from sweepkit.kinds.processes import browsers
+from sweepkit.kinds.processes import judge
 from sweepkit.kinds.processes.scan import scan_browsers
 
 
@@ -54,6 +54,6 @@ def test_a_young_browser_on_a_port_is_safe_only_if_its_launcher_held_its_stdin(l
     plan = leaks.scan("chromes", "kill-orphans")
     assert plan.judged(crashed) == ("safe", "browser", "no-driver")
     assert plan.judged(detached) == ("ask", "browser", "between-calls")
-    monkeypatch.setattr(browsers, "ABANDONED_SECONDS", -1)
-    verdicts = {item.fields["root"]: item.verdict for item in scan_browsers(read_table()).items}
+    monkeypatch.setattr(judge, "ABANDONED_SECONDS", -1)
+    verdicts = {item.data.root: item.verdict for item in scan_browsers(read_table()).items}
     assert verdicts[detached[0]] == "safe"

@@ -8,7 +8,7 @@ import pytest
 from sweepkit.host import programs
 from sweepkit.host.processes.services import parse_unit
 from sweepkit.host.processes.table import read_table
-from sweepkit.kinds.processes.leaks import Options
+from sweepkit.kinds.processes.data import Options
 from sweepkit.kinds.processes.scan import scan_leaks
 
 DEAD_SOCKETS = "f0 au tunix d0xa0 n->(none) f1 au tunix d0xa1 n->(none)"
@@ -48,7 +48,7 @@ def test_a_scan(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(programs, "run", output)
     plan = scan_leaks(read_table(), Options())
-    assert {item.fields["root"]: item.reasons[0].code for item in plan.items} == {
+    assert {item.data.root: item.reasons[0].code for item in plan.items} == {
         **dict.fromkeys((101, 102), "orphaned"),
         107: "unix-listener",
         103: "stdio-open",
@@ -58,7 +58,7 @@ def test_a_scan(monkeypatch):
         108: "owner-alive",
         109: "owner-unknown",
     }
-    assert [(each["name"], each["limit"]) for each in plan.fields["limits"]] == [
+    assert [(each["name"], each["limit"]) for each in plan.details["limits"]] == [
         ("kern.maxprocperuid", 511),
         ("kern.tty.ptmx_max", 511),
     ]

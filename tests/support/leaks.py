@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -108,7 +107,8 @@ class Leaks:
         )
 
     def running(self, pids):
-        return [pid for pid in pids if self._system().start_of(pid) == self.starts[pid]]
+        starts = self._system().starts_of(pids)
+        return [pid for pid in pids if starts.get(pid) == self.starts[pid]]
 
     def scan(self, script="reap", *arguments, **options):
         scratch = Path(os.environ["TMPDIR"])
@@ -121,7 +121,7 @@ class Leaks:
     def end_all(self):
         os.environ.pop("SWEEPKIT_PROBE", None)
         for pid, start in self.starts.items():
-            signals.send(pid, start, signal.SIGKILL)
+            signals.send(pid, start, "SIGKILL")
 
 
 class Trees(PlanFile):

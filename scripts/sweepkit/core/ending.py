@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, Sequence
+from typing import Sequence
 
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import FinalStep
 from sweepkit.errors import SweepkitError
 from sweepkit.host.processes import signals
+from sweepkit.host.processes.model import KILL, TERM, Identity
 from sweepkit.text import some_of
 
-TERM = "SIGTERM"
-KILL = "SIGKILL"
-
-
-class Identity(NamedTuple):
-    """A pid alone may have been given to another process."""
-
-    pid: int
-    start: str
+__all__ = ["KILL", "TERM", "Identity", "Signal", "end_together", "name_pids"]
 
 
 @dataclass(frozen=True)
@@ -32,8 +23,10 @@ class Signal(FinalStep):
 
     def text(self) -> str:
         first, *later = self.signals
-        then = f", and {later[0]} after {self.grace_seconds} seconds" if later else ""
-        return f"send {first} to {name_pids([process.pid for process in self.processes])}{then}"
+        text = f"send {first} to {name_pids([process.pid for process in self.processes])}"
+        if later:
+            text += f", and {later[0]} after {self.grace_seconds} seconds"
+        return text
 
     def loss(self) -> str:
         return "ending it"
@@ -49,19 +42,27 @@ def end_together(steps: Sequence[Signal], setting: Setting) -> dict[int, str]:
     """The steps share their grace periods. Returns the pids that were seen to exit, each with its last signal."""
     setting.forget_process_table()
     ended: dict[int, str] = {}
-    for turn in range(max((len(step.signals) for step in steps), default=0)):
-        waiting = []
-        for step in steps:
-            if turn < len(step.signals):
-                waiting += [(process, step) for process in step.processes if process.pid not in ended]
-        for process, step in waiting:
-            with suppress(PermissionError):  # it stays, and is reported as such
-                signals.send(process.pid, process.start, step.signals[turn])
-        sent = time.monotonic()
-        for process, step in waiting:
-            if signals.wait_for_exit(process.pid, process.start, sent + step.grace_seconds - time.monotonic()):
+    turn = 0
+    while True:
+        due = _due(steps, turn, ended)
+        if not due:
+            return ended
+        signals.send_all([(process, step.signals[turn]) for process, step in due])
+        survivors = signals.wait_for_exits({process: step.grace_seconds for process, step in due})
+        for process, step in due:
+            if process not in survivors:
                 ended[process.pid] = step.signals[turn]
-    return ended
+        turn += 1
+
+
+def _due(steps: Sequence[Signal], turn: int, ended: dict[int, str]) -> list[tuple[Identity, Signal]]:
+    """The processes that are still there, and whose step has a signal for this turn."""
+    due = []
+    for step in steps:
+        for process in step.processes:
+            if turn < len(step.signals) and process.pid not in ended:
+                due.append((process, step))
+    return due
 
 
 def name_pids(pids: Sequence[int]) -> str:

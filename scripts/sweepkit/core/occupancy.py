@@ -6,6 +6,7 @@ import re
 from typing import Collection, Mapping, Sequence
 
 from sweepkit.core.verdicts import BLOCKED, SAFE, Finding
+from sweepkit.errors import SweepkitError
 from sweepkit.host import sandbox
 from sweepkit.host.processes.model import Process
 from sweepkit.host.processes.table import ProcessTable
@@ -61,6 +62,13 @@ def blind_notices(table: ProcessTable) -> list[str]:
         return []
     effect = "no process is judged, and any folder may be in use"
     return [f"the process table cannot be read ({table.blind}), so {effect}; {sandbox.way_out()}"]
+
+
+def refuse_if_blind(table: ProcessTable) -> None:
+    """A verb that scans and acts in one calls this between the two."""
+    if table.blind:
+        cause = f"the process table cannot be read ({table.blind})"
+        raise SweepkitError(f"{cause}, so nothing was changed; {sandbox.way_out()}")
 
 
 def _is_idle_shell(table: ProcessTable, process: Process) -> bool:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from collections import defaultdict
+from typing import Collection, Iterable, NamedTuple, Protocol
 
 from sweepkit.errors import SweepkitError
+
+TERM = "SIGTERM"
+KILL = "SIGKILL"
 
 # The only variables that are taken from another process's environment. The others hold secrets.
 OWNER_VARIABLE = "CLAUDE_PID"
@@ -14,6 +18,13 @@ VARIABLES = (OWNER_VARIABLE, *PATH_VARIABLES)
 
 class HiddenEnvironment(SweepkitError):
     """macOS does not show the environment of Apple's own programs."""
+
+
+class Identity(NamedTuple):
+    """A pid alone may have been given to another process."""
+
+    pid: int
+    start: str
 
 
 class Process(NamedTuple):
@@ -51,6 +62,26 @@ class TcpSocket(NamedTuple):
     far_port: int  # 0 for a listener
 
 
+class Network:
+    """The listening and the established TCP sockets of one network."""
+
+    def __init__(self, sockets: Iterable[TcpSocket]) -> None:
+        self._by_end: dict[str, list[TcpSocket]] = defaultdict(list)
+        self._connected: dict[int, set[int]] = defaultdict(set)
+        for socket in sockets:
+            self._by_end[socket.end].append(socket)
+            if socket.port and socket.far_port:
+                # A connection that a hung server has not accepted may show on the client's side alone.
+                self._connected[socket.port].add(socket.far_port)
+                self._connected[socket.far_port].add(socket.port)
+
+    def sockets_at(self, end: str) -> list[TcpSocket]:
+        return self._by_end.get(end, [])
+
+    def ports_connected_to(self, port: int) -> set[int]:
+        return self._connected.get(port, set())
+
+
 class Backend(Protocol):
     """One reading: an answer may be remembered. Zombies are dead, and left out."""
 
@@ -66,8 +97,8 @@ class Backend(Protocol):
     def find(self, pid: int) -> Process | None:
         """One process, without the cost of reading files."""
 
-    def start_of(self, pid: int) -> str | None:
-        """As it is now. None if no such process runs."""
+    def starts_of(self, pids: Collection[int]) -> dict[int, str]:
+        """The start of each that runs at this moment. This answer is never a remembered one."""
 
     def cwd(self, pid: int) -> str:
         """Empty if it cannot be read."""
@@ -84,8 +115,8 @@ class Backend(Protocol):
     def holders(self, end: str) -> set[int]:
         """The visible processes that hold this end."""
 
-    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
-        """The listening and the established ones, of any process on that one's network."""
+    def network(self, pid: int) -> Network:
+        """The one that this process is on. Raises if it cannot be read."""
 
     def variables(self, pid: int) -> dict[str, str]:
         """Those of VARIABLES that are set. Raises if the environment cannot be read."""

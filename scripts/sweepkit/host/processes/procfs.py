@@ -8,11 +8,11 @@ import select
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Collection, NamedTuple
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host.processes import confinement
-from sweepkit.host.processes.model import VARIABLES, Channel, Files, Process, TcpSocket
+from sweepkit.host.processes.model import VARIABLES, Channel, Files, Network, Process, TcpSocket
 
 _ESTABLISHED, _LISTEN = "01", "0A"
 _MAPPED_PATH = re.compile(r" (/.*)")
@@ -54,7 +54,7 @@ class Procfs:
 
     def __init__(self) -> None:
         self._descriptors: dict[int, list[_Descriptor]] = {}
-        self._tcp: dict[str, list[TcpSocket]] = {}
+        self._networks: dict[str, Network] = {}
 
     def processes(self) -> list[Process]:
         return list(filter(None, map(self.find, _pids())))
@@ -71,9 +71,13 @@ class Procfs:
             raise SweepkitError("/proc belongs to another pid namespace")
         return float(read_text("/proc/uptime").split()[0])
 
-    def start_of(self, pid: int) -> str | None:
-        stat = _stat(pid)
-        return stat.start if stat else None
+    def starts_of(self, pids: Collection[int]) -> dict[int, str]:
+        starts = {}
+        for pid in pids:
+            stat = _stat(pid)
+            if stat:
+                starts[pid] = stat.start
+        return starts
 
     def cwd(self, pid: int) -> str:
         return _link(f"/proc/{pid}/cwd")
@@ -106,18 +110,14 @@ class Procfs:
     def holders(self, end: str) -> set[int]:
         return self._holders.get(end, set())
 
-    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
-        network = _link(f"/proc/{pid}/ns/net")
-        if network not in self._tcp:
-            lines = read_text(f"/proc/{pid}/net/tcp").splitlines()[1:]
+    def network(self, pid: int) -> Network:
+        namespace = _link(f"/proc/{pid}/ns/net")
+        if namespace not in self._networks:
+            sockets = _tcp_sockets(f"/proc/{pid}/net/tcp")
             with suppress(FileNotFoundError):  # IPv6 may be switched off
-                lines += read_text(f"/proc/{pid}/net/tcp6").splitlines()[1:]
-            self._tcp[network] = [
-                TcpSocket(f"socket:[{fields[9]}]", int(fields[1][-4:], 16), int(fields[2][-4:], 16))
-                for fields in map(str.split, lines)
-                if fields[3] in (_ESTABLISHED, _LISTEN)
-            ]
-        return self._tcp[network]
+                sockets += _tcp_sockets(f"/proc/{pid}/net/tcp6")
+            self._networks[namespace] = Network(sockets)
+        return self._networks[namespace]
 
     def variables(self, pid: int) -> dict[str, str]:
         environment = "\0" + read_text(f"/proc/{pid}/environ")
@@ -153,6 +153,17 @@ class Procfs:
         from sweepkit.host.processes.unix_sockets import read_unix_sockets  # importing socket is slow
 
         return read_unix_sockets()
+
+
+def _tcp_sockets(path: str) -> list[TcpSocket]:
+    sockets = []
+    for line in read_text(path).splitlines()[1:]:
+        fields = line.split()
+        address, far_address, state, inode = fields[1], fields[2], fields[3], fields[9]
+        if state in (_ESTABLISHED, _LISTEN):
+            port, far_port = int(address[-4:], 16), int(far_address[-4:], 16)
+            sockets.append(TcpSocket(f"socket:[{inode}]", port, far_port))
+    return sockets
 
 
 def _is_widowed(pid: int, pipe: _Descriptor) -> bool:

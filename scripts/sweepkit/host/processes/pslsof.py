@@ -7,15 +7,16 @@ import re
 import sys
 from collections import defaultdict
 from functools import cached_property
-from typing import Sequence
+from typing import Collection, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
 from sweepkit.host.processes import confinement, lsof
 from sweepkit.host.processes.lsof import Listed
-from sweepkit.host.processes.model import VARIABLES, Channel, Files, HiddenEnvironment, Process, TcpSocket
+from sweepkit.host.processes.model import VARIABLES, Channel, Files, HiddenEnvironment, Network, Process
 
 _SECONDS = 60.0
+_MOST_PIDS_TO_NAME = 100  # for more, ps lists every process
 _COLUMNS = ("pid", "ppid", "uid", "pgid", "rss", "etime", "stat", "lstart", "args")
 _START = r"\w{3} +\w{3} +\d+ +\d\d:\d\d:\d\d +\d{4}"
 _PS_ROW = re.compile(rf" *(\d+) +(\d+) +(-?\d+) +(\d+) +(\d+) +([\d:-]+) +(\S+) +({_START}) *(.*)")
@@ -87,11 +88,10 @@ class PsLsof:
     def _table(self) -> dict[int, Process]:
         return {process.pid: process for process in parse_ps(_ps_of_all(_COLUMNS))}
 
-    def start_of(self, pid: int) -> str | None:
-        result = _ps(_COLUMNS, "-p", str(pid))
-        if result.code != 0 and result.err.strip():
-            raise SweepkitError(f"ps failed: {result.complaint}")
-        return next((process.start for process in parse_ps(result.text)), None)
+    def starts_of(self, pids: Collection[int]) -> dict[int, str]:
+        listing = _ps_of_all(_COLUMNS) if len(pids) > _MOST_PIDS_TO_NAME else _ps_of(pids)
+        starts = {process.pid: process.start for process in parse_ps(listing)}
+        return {pid: starts[pid] for pid in pids if pid in starts}
 
     def cwd(self, pid: int) -> str:
         return self._listed.get(pid, _NOTHING).cwd
@@ -119,8 +119,8 @@ class PsLsof:
     def holders(self, end: str) -> set[int]:
         return self._holders.get(end, set())
 
-    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
-        return self._tcp_sockets
+    def network(self, pid: int) -> Network:
+        return self._network
 
     def variables(self, pid: int) -> dict[str, str]:
         if pid not in self._variables:
@@ -162,9 +162,14 @@ class PsLsof:
         return {each.far_end: each.end for channels in self._channels.values() for each in channels.values()}
 
     @cached_property
-    def _tcp_sockets(self) -> list[TcpSocket]:
-        found = (lsof.tcp_socket_of(file) for process in self._listed.values() for file in process.files)
-        return list(filter(None, found))
+    def _network(self) -> Network:
+        sockets = []
+        for process in self._listed.values():
+            for file in process.files:
+                socket = lsof.tcp_socket_of(file)
+                if socket:
+                    sockets.append(socket)
+        return Network(sockets)
 
 
 def run_tool(*argv: str) -> programs.Result:
@@ -179,6 +184,13 @@ def run_tool(*argv: str) -> programs.Result:
 
 def _ps(columns: Sequence[str], *options: str) -> programs.Result:
     return run_tool("ps", *options, "-ww", *(word for column in columns for word in ("-o", f"{column}=")))
+
+
+def _ps_of(pids: Collection[int]) -> str:
+    result = _ps(_COLUMNS, "-p", ",".join(map(str, pids)))
+    if result.code != 0 and result.err.strip():  # with no complaint, it only found none of them
+        raise SweepkitError(f"ps failed: {result.complaint}")
+    return result.text
 
 
 def _ps_of_all(columns: Sequence[str], *options: str) -> str:

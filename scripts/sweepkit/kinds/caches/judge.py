@@ -1,108 +1,108 @@
-"""Whether a target may be deleted now. The scan and the check before each deletion both call this."""
+"""Whether a folder may be deleted. Everything here is a pure function of the facts."""
 
 from __future__ import annotations
 
-import os
-import plistlib
-import re
-import time
-from contextlib import suppress
-from typing import Iterator, Sequence
-from xml.parsers.expat import ExpatError
+from sweepkit.core.occupancy import names_of
+from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, Finding, Judged, judged
+from sweepkit.kinds.caches.data import INSTALLED, REFUSED, CacheData
+from sweepkit.kinds.caches.facts import APPS, CacheFacts, Content, Folder, Need, Target
+from sweepkit.text import some_of
 
-from sweepkit.core.item import Item
-from sweepkit.core.occupancy import any_use, names_of
-from sweepkit.core.verdicts import BLOCKED, SAFE, Finding, judged
-from sweepkit.errors import EXPECTED, explain
-from sweepkit.host import disk, environment, fs
-from sweepkit.host.paths import home, is_within
-from sweepkit.host.processes.model import Process
-from sweepkit.host.processes.table import ProcessTable
-from sweepkit.kinds.caches.model import INSTALLED, KIND, REFUSED, Target
-from sweepkit.kinds.caches.targets import APPS, THROWAWAY
-
-_FRESH_SECONDS = 2 * 3600
-_REAL_PROFILES = (
-    *(
-        f"Library/Application Support/{name}"
-        for name in ("Google/Chrome", "BraveSoftware", "Microsoft Edge", "Chromium")
-    ),
-    *(f".config/{name}" for name in ("google-chrome", "BraveSoftware", "microsoft-edge", "chromium")),
-    *("Applications", ".mozilla"),
-)
+_RECENT_SECONDS = 2 * 3600
 
 
-class Judge:
-    def __init__(self, table: ProcessTable, include_installed: bool) -> None:
-        self._table, self._include_installed = table, include_installed
-
-    def item(self, target: Target) -> Item:
-        try:
-            findings = [_refusal(target) or next(self._uses(target), target.finding)]
-        except EXPECTED as error:
-            findings = [Finding(BLOCKED, "unreadable", f"it cannot be checked ({explain(error)})")]
-        if findings[0].code == INSTALLED and self._include_installed:
-            findings = [Finding(SAFE, INSTALLED, f"{findings[0].text}, but --include installed was given")]
-        fields = {
-            "path": target.path,
-            "tool": target.tool,
-            "reinstall": target.reinstall,
-            "apparent": target.is_apparent,
-        }
-        return judged(KIND, [target.path], findings, fields)
-
-    def _uses(self, target: Target) -> Iterator[Finding]:
-        yield from any_use(self._table, target.path)
-        if needing := self._matching(target.users):
-            yield Finding(BLOCKED, "in-use", f"in use by {names_of(needing)}, which runs a tool that needs it")
-        if target.app and (running := [each for each in self._table.others if self._is_app(each, target.app)]):
-            yield Finding(BLOCKED, "in-use", f"its application is running: {names_of(running)}")
-        if target.finding.code == THROWAWAY and time.time() - _last_change(target.path) < _FRESH_SECONDS:
-            yield Finding(BLOCKED, "recent", "it changed in the last two hours")
-
-    def _matching(self, patterns: Sequence[str]) -> list[Process]:
-        """Our own callers may name a tool only because they pass its path to us."""
-        found = []
-        for process in self._table.others:
-            line = " ".join(process.args)
-            if process.pid not in self._table.callers and any(re.search(pattern, line) for pattern in patterns):
-                found.append(process)
-        return found
-
-    def _is_app(self, process: Process, app: str) -> bool:
-        program = self._table.system.files(process.pid).program or "".join(process.args[:1])
-        bundle, is_bundled, _ = program.partition(".app/Contents/")
-        names = (process.name, os.path.basename(program))
-        return any(name in APPS[app] for name in names) or (bool(is_bundled) and _bundle_id(f"{bundle}.app") == app)
+def judge(facts: CacheFacts) -> Judged[CacheData]:
+    target = facts.target
+    finding = _refusal(facts) or _obstacle(facts) or _worth(facts)
+    if finding.code == INSTALLED and facts.include_installed:
+        finding = Finding(SAFE, INSTALLED, f"{finding.text}, but --include installed was given")
+    is_clone = target.content in (Content.CLONE, Content.FOREIGN_CLONE)
+    data = CacheData(target.path, target.tool, target.reinstall, is_clone, facts.pinned_by)
+    return judged([target.path], [finding], data)
 
 
-def _bundle_id(bundle: str) -> str:
-    with suppress(*EXPECTED, ValueError, LookupError, TypeError, ExpatError):
-        return str(plistlib.loads(disk.read_bytes(f"{bundle}/Contents/Info.plist") or b"")["CFBundleIdentifier"])
-    return ""
+def _refusal(facts: CacheFacts) -> Finding | None:
+    why = _wrong_content(facts.target)
+    if why is None and facts.folder is not None:
+        why = _wrong_folder(facts.folder, is_download=bool(facts.target.reinstall))
+    if why is None:
+        return None
+    return Finding(BLOCKED, REFUSED, why)
 
 
-def _refusal(target: Target) -> Finding | None:
-    path = target.path
-    if target.finding.code == REFUSED:
-        return target.finding
-    guarded = ["/Applications", *(fs.real_path(os.path.join(home(), name)) for name in _REAL_PROFILES)]
-    holds_profile = not {"Local State", "Default", "logins.json"}.isdisjoint(disk.names_in(path))
-    checks = (
-        (fs.real_path(path) != path, "it is a symlink, or is reached through one"),
-        (not fs.is_dir(path), "it is not a folder"),
-        (is_within(home(), path), "it holds the home folder"),
-        (
-            any(is_within(path, each) or is_within(each, path) for each in guarded),
-            "it is a real profile or application",
-        ),
-        (fs.status(path).st_uid != environment.user_id(), "it belongs to another user"),
-        (fs.is_present(f"{path}/.git"), "it is a git checkout"),
-        (holds_profile and target.reinstall, "it holds a browser profile"),
-    )
-    return next((Finding(BLOCKED, REFUSED, text) for applies, text in checks if applies), None)
+def _wrong_content(target: Target) -> str | None:
+    if target.content is Content.LOGINS:
+        return "it holds browser profiles, with their logins"
+    if target.content is Content.HOME:
+        return f"{target.tool} points at the home folder or above it, so it is not searched"
+    if target.content is Content.FOREIGN_CLONE:
+        return f"the bundle id {target.app} is not on the allowlist"
+    return None
 
 
-def _last_change(folder: str) -> float:
-    entries = (entry for _, entry in disk.walk(folder, skip=lambda relative: relative.count("/") > 1))
-    return max([fs.status(folder).st_mtime, *(entry.stat(follow_symlinks=False).st_mtime for entry in entries)])
+def _wrong_folder(folder: Folder, is_download: bool) -> str | None:
+    if folder.is_linked:
+        return "it is a symlink, or is reached through one"
+    if not folder.is_folder:
+        return "it is not a folder"
+    if folder.holds_home:
+        return "it holds the home folder"
+    if folder.overlaps_real_profile:
+        return "it is a real profile or application"
+    if folder.is_other_users:
+        return "it belongs to another user"
+    if folder.is_checkout:
+        return "it is a git checkout"
+    if folder.holds_profile and is_download:
+        return "it holds a browser profile"
+    return None
+
+
+def _obstacle(facts: CacheFacts) -> Finding | None:
+    """What keeps it for now."""
+    need = facts.target.need
+    if facts.uses:
+        return facts.uses[0]
+    if facts.needed_by:
+        text = f"in use by {names_of(facts.needed_by)}, which runs a tool that needs it"
+        return Finding(BLOCKED, "in-use", text)
+    if facts.running_app:
+        return Finding(BLOCKED, "in-use", f"its application is running: {names_of(facts.running_app)}")
+    if facts.unreadable is not None or facts.folder is None:
+        return Finding(BLOCKED, "unreadable", f"it cannot be checked ({facts.unreadable})")
+    if facts.target.content is Content.THROWAWAY and facts.idle_seconds < _RECENT_SECONDS:
+        return Finding(BLOCKED, "recent", "it changed in the last two hours")
+    if need.is_installing:
+        return Finding(BLOCKED, "in-use", "Playwright is installing, or left __dirlock behind")
+    if need.unreadable is not None:
+        text = f"it is not known which browsers are needed ({need.unreadable})"
+        return Finding(BLOCKED, "unreadable", text)
+    return None
+
+
+def _worth(facts: CacheFacts) -> Finding:
+    """Whether anyone may still want a folder that nobody is using."""
+    target = facts.target
+    if facts.pinned_by:
+        # The code is that of any download, so an approval holds for a judge that knows of no project.
+        return Finding(ASK, INSTALLED, f"it is pinned by {some_of(facts.pinned_by_names)}")
+    if target.content is Content.PLAYWRIGHT_BUILD:
+        return _worth_to_playwright(target.need)
+    if target.content is Content.THROWAWAY:
+        return Finding(SAFE, "throwaway", "a throwaway folder, untouched for over two hours")
+    if target.content is Content.CLONE:
+        return Finding(SAFE, "app-stopped", f"{APPS[target.app][0]} is not running")
+    if target.content is Content.BROWSER_CACHE:
+        return Finding(ASK, "browser-cache", "it can be the cache of a browser that you use")
+    # Each release of a tool pins a build of its own, so a newer one says nothing about an older one.
+    return Finding(ASK, INSTALLED, "a project may be pinned to this version")
+
+
+def _worth_to_playwright(need: Need) -> Finding:
+    if need.packages:
+        return Finding(ASK, INSTALLED, f"{some_of(need.packages, 2)} needs it")
+    if need.missing:
+        places = some_of(need.missing, 2)
+        text = f"a Playwright that was moved or deleted may need it (it was at {places})"
+        return Finding(ASK, INSTALLED, text)
+    return Finding(SAFE, "unneeded", "no installed Playwright needs it")

@@ -1,38 +1,49 @@
-"""The scan of browser leftovers on disk, as a plan."""
+"""The scan of browser leftovers on disk."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Sequence
 
+from sweepkit.core import codec
+from sweepkit.core.item import Item, Size
 from sweepkit.core.occupancy import blind_notices
-from sweepkit.core.plan import Fields, Plan
-from sweepkit.host import disk, sizes
+from sweepkit.core.plan import Plan
+from sweepkit.core.sizing import with_sizes
+from sweepkit.host import disk
 from sweepkit.host.browser_pins import projects_by_build
 from sweepkit.host.paths import home, is_within
 from sweepkit.host.processes.table import ProcessTable
-from sweepkit.kinds.caches.judge import Judge
-from sweepkit.kinds.caches.model import INSTALLED, pinned
+from sweepkit.kinds.caches.data import CacheData, Options
+from sweepkit.kinds.caches.kinds import CACHE
+from sweepkit.kinds.caches.observing import observe
 from sweepkit.kinds.caches.targets import find_targets
 
 _SIZING_SECONDS = 3.0
 
 
 def scan_caches(table: ProcessTable, include: Sequence[str], checkouts: Sequence[str] = ()) -> Plan:
-    judge = Judge(table, INSTALLED in include)
+    """The checkouts are searched for projects that pin a download."""
+    options = Options(include)
     targets = find_targets()
-    pins = projects_by_build(checkouts) if any(target.build for target in targets) else {}
+    pins = {}
+    if any(target.build for target in targets):
+        pins = projects_by_build(checkouts)
     items = []
     for target in targets:
         projects = pins.get(target.build, []) if target.build else []
-        item = judge.item(pinned(target, projects))
-        item.fields["pinned_by"] = projects
-        items.append(item)
-    paths = [item.fields["path"] for item in items]
-    measured = sizes.measure(
-        [path for path in paths if disk.is_folder(path) and not is_within(home(), path)], _SIZING_SECONDS
-    )
+        items.append(CACHE.item(observe(target, table, options, projects)))
+    largest_first = sorted(_sized(items), key=lambda item: (-item.bytes, item.data.path))
+    return Plan(CACHE.tool, largest_first, blind_notices(table), codec.encode(options))
+
+
+def _sized(items: Sequence[Item[CacheData]]) -> list[Item[CacheData]]:
+    """A symlink, and a folder that holds the whole home folder, are not measured."""
+    measurable = []
+    others = []
     for item in items:
-        size = measured.get(item.fields["path"], sizes.Size(0, True))
-        item.fields.update(bytes=size.bytes, bytes_complete=size.complete)
-    items.sort(key=lambda item: (-item.fields["bytes"], item.fields["path"]))
-    return Plan("cleanup-chromes", items, Fields(options={"include": list(include)}, notices=blind_notices(table)))
+        if disk.is_folder(item.data.path) and not is_within(home(), item.data.path):
+            measurable.append(item)
+        else:
+            others.append(replace(item, size=Size(0)))
+    return with_sizes(measurable, _SIZING_SECONDS) + others

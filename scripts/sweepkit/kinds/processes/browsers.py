@@ -1,175 +1,235 @@
-"""The four gates that an automation browser must pass before it counts as an orphan."""
+"""Finding and observing automation browsers, each with the launchers above it."""
 
 from __future__ import annotations
 
-import glob
 import json
 import os
 import re
 from contextlib import suppress
-from typing import Iterator, Sequence
+from typing import NamedTuple, Sequence
 
-from sweepkit.core.item import Item
-from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN, Finding
-from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, folders
-from sweepkit.host.processes.model import Process
-from sweepkit.kinds.processes import chromium
-from sweepkit.kinds.processes.census import KILL, TERM, Census
+from sweepkit.errors import EXPECTED, explain
+from sweepkit.host import disk, folders, fs
+from sweepkit.host.processes.model import KILL, TERM, Process
 from sweepkit.kinds.processes.chromium import Browser
-from sweepkit.kinds.processes.links import Links
-from sweepkit.kinds.processes.rules import BROWSER
-from sweepkit.text import some_of
+from sweepkit.kinds.processes.command import Command
+from sweepkit.kinds.processes.connections import STDERR, STDIN, STDOUT, Connections
+from sweepkit.kinds.processes.data import BROWSER
+from sweepkit.kinds.processes.facts import (
+    BY_PORT,
+    BY_SOCKET,
+    BY_STDIO,
+    BrowserRoot,
+    LaunchedBrowser,
+    Launcher,
+    OrphanedBrowser,
+    Situation,
+    TreeFacts,
+    Unreadable,
+)
+from sweepkit.kinds.processes.guards import observe_guards
+from sweepkit.kinds.processes.user_processes import UserProcesses
 
-ABANDONED_SECONDS = 3600
 _GRACE_SECONDS = 5
-_NO_DRIVER = Finding(SAFE, "no-driver", "its launcher is gone, and nothing drives it")
-_FINGERPRINT = re.compile(r"(?i)rebrowser|playwright|puppeteer|chrome-devtools|selenium|cypress|agent-browser")
-
-# How each known launcher is reached, which says what would prove that nobody uses it.
-_BY_SOCKET, _BY_STDIO, _BY_PORT = "socket", "stdio", "port"
+_DEBUGGING_PIPE = (3, 4)  # its descriptors
+_TOOLS = re.compile(r"(?i)rebrowser|playwright|puppeteer|chrome-devtools|selenium|cypress|agent-browser")
 _DAEMON = re.compile(r"(?:.*/)?cliDaemon\.js|agent-browser/.*daemon\.js|agent-browser(?:-(?:darwin|linux)-\w+)?")
 _MCP_SERVER = re.compile(r"(?:\.bin/)?(?:@playwright/mcp|playwright-mcp|mcp-server-playwright|chrome-devtools-mcp)\b.*")
 _WEBDRIVER = re.compile(r"(?:chrome|msedge)driver")
 
 
-class Browsers:
-    def __init__(self, census: Census) -> None:
-        self._census, self._table = census, census.table
+class _Tree(NamedTuple):
+    """A tree's members, sorted by their part in it."""
 
-    def items(self) -> list[Item]:
-        tops = {
-            self._census.top_of(process, lambda above: bool(self._reached_by(above))): None
-            for process in self._census.own
-            if (browser := self._browser(process)) and _is_automation(browser)
-        }
-        return [self._item(top) for top in tops]
+    members: Sequence[Process]  # the top comes first
+    launchers: Sequence[Process]  # all that is neither a browser nor below one
+    helpers: Sequence[Process]
+    browsers: dict[Process, Browser]
 
-    def _browser(self, process: Process) -> Browser | None:
-        return chromium.browser_of(process, self._census.command(process))
 
-    def _reached_by(self, process: Process) -> str:
-        command = self._census.command(process)
-        if _DAEMON.fullmatch(command.subject):
-            return _BY_SOCKET
-        is_driver = (
-            command.subject.endswith("cli.js") and "playwright" in command.script and "run-driver" in command.rest
-        )
-        if is_driver or _MCP_SERVER.fullmatch(command.subject):  # some take that name as their title
-            return _BY_STDIO
-        return _BY_PORT if _WEBDRIVER.fullmatch(command.program) else ""
+class BrowserFinder:
+    def __init__(self, processes: UserProcesses) -> None:
+        self._processes = processes
+        self._table = processes.table
 
-    def _item(self, top: Process) -> Item:
-        tree = self._table.tree(top)
-        browsers = {member: browser for member in tree if (browser := self._browser(member))}
-        below = {each: None for root in browsers for each in self._table.tree(root)[1:] if each not in browsers}
-        launchers = [member for member in tree if member not in browsers and member not in below]
-        marks = [
-            *(os.path.basename(each.profile.rstrip("/")) for each in browsers.values()),
-            *(
-                self._census.command(each).script or self._census.command(each).program
-                for each in launchers
-                if self._reached_by(each)
-            ),
-            *("selenium" for each in browsers.values() if each.value("test-type") == "webdriver"),
-            *(each.path for each in browsers.values()),
-            *(os.path.basename(os.path.dirname(each.profile)) for each in browsers.values()),
-        ]
-        match = _FINGERPRINT.search("\n".join(marks))
-        tool = match[0].lower() if match else ""
+    def find(self) -> list[TreeFacts]:
+        found = {}
+        for process in self._processes.candidates:
+            browser = self._processes.browser(process)
+            if browser and _is_automation(browser):
+                top = self._processes.top_of(process, self._is_known_launcher)
+                if top.pid not in found:
+                    found[top.pid] = self._observe(top)
+        return list(found.values())
 
-        def judge() -> list[Finding]:
-            findings = self._launcher_alive(tree) or [
-                *self._census.guards(tree),
-                *self._gates(tree, launchers, browsers),
-            ]
-            unknown = Finding(UNKNOWN, "unrecognized", "no known automation tool made it; look at it yourself")
-            return findings if tool or any(each.verdict == BLOCKED for each in findings) else [unknown, *findings]
+    def _is_known_launcher(self, process: Process) -> bool:
+        return _reached_by(self._processes.command(process)) is not None
 
+    def _observe(self, top: Process) -> TreeFacts:
+        tree = self._tree(top)
+        situation: Situation
+        try:
+            situation = self._situation(tree)
+        except EXPECTED as error:
+            situation = Unreadable(explain(error))
         # The launchers go first, so that nothing starts the browser again.
-        order = [*launchers, *below, *browsers]
-        return self._census.item(order, BROWSER, judge, signals=[TERM, KILL], grace_seconds=_GRACE_SECONDS, tool=tool)
+        kill_order = [*tree.launchers, *tree.helpers, *tree.browsers]
+        return TreeFacts(top, kill_order, BROWSER, situation, [TERM, KILL], _GRACE_SECONDS, self._tool(tree))
 
-    def _launcher_alive(self, tree: Sequence[Process]) -> list[Finding]:
-        top, parent = tree[0], self._census.parent(tree[0])
-        is_orphan = self._census.is_orphan(top)
-        if is_orphan and parent and not self._census.is_init(parent) and self._browser(top):
+    def _tree(self, top: Process) -> _Tree:
+        members = self._table.tree(top)
+        browsers = {}
+        for member in members:
+            browser = self._processes.browser(member)
+            if browser:
+                browsers[member] = browser
+        helpers = {}
+        for root in browsers:
+            for member in self._table.tree(root):
+                if member not in browsers:
+                    helpers[member.pid] = member
+        launchers = []
+        for member in members:
+            if member not in browsers and member.pid not in helpers:
+                launchers.append(member)
+        return _Tree(members, launchers, list(helpers.values()), browsers)
+
+    def _tool(self, tree: _Tree) -> str:
+        """The automation tool that made it, by the most telling clue. Empty if there is none."""
+        browsers = tree.browsers.values()
+        clues = []
+        for browser in browsers:
+            clues.append(os.path.basename(browser.profile.rstrip("/")))
+        for launcher in tree.launchers:
+            if self._is_known_launcher(launcher):
+                command = self._processes.command(launcher)
+                clues.append(command.script or command.program)
+        for browser in browsers:
+            if browser.value("test-type") == "webdriver":
+                clues.append("selenium")
+        for browser in browsers:
+            clues.append(browser.path)
+        for browser in browsers:
+            clues.append(os.path.basename(os.path.dirname(browser.profile)))
+        match = _TOOLS.search("\n".join(clues))
+        return match[0].lower() if match else ""
+
+    def _situation(self, tree: _Tree) -> LaunchedBrowser | OrphanedBrowser:
+        connections = Connections(self._table.system, tree.members)
+        live_launcher = self._live_launcher(tree.members[0], connections)
+        if live_launcher:
+            return LaunchedBrowser(live_launcher)
+
+        guards = observe_guards(self._processes, tree.members)
+        debugging_ports = set()
+        browsers = []
+        for root, browser in tree.browsers.items():
+            port = _debugging_port(browser)
+            if port:
+                debugging_ports.add(port)
+            browsers.append(_observe_browser(root, browser, port, connections))
+        clients = connections.clients([*tree.launchers, *tree.browsers], debugging_ports)
+        launchers = []
+        for process in tree.launchers:
+            reached_by = _reached_by(self._processes.command(process))
+            if reached_by:
+                launchers.append(self._observe_launcher(process, reached_by, connections))
+        return OrphanedBrowser(browsers, launchers, guards, clients)
+
+    def _live_launcher(self, top: Process, connections: Connections) -> str | None:
+        processes = self._processes
+        parent = processes.parent(top)
+        if not processes.is_orphan(top):
+            return processes.name(parent) if parent else f"pid {top.parent}"
+        if parent and not processes.is_init(parent) and processes.browser(top):
             # In a container, pid 1 can be the launcher itself. It then reads the browser's stderr.
             with suppress(*EXPECTED):
-                is_orphan = parent.pid not in Links(self._table.system, tree).readers(top, 2)
-        name = self._census.name(parent) if parent else f"pid {top.parent}"
-        return [] if is_orphan else [Finding(BLOCKED, "launcher-alive", f"its launcher, {name}, still runs")]
+                if parent.pid in connections.readers(top, STDERR):
+                    return processes.name(parent)
+        return None
 
-    def _gates(
-        self, tree: Sequence[Process], launchers: Sequence[Process], browsers: dict[Process, Browser]
-    ) -> Iterator[Finding]:
-        links = Links(self._table.system, tree)
-        if not all(map(_is_automation, browsers.values())):
-            yield Finding(
-                BLOCKED, "real-browser", "its launcher also runs a browser with a window or a lasting profile"
+    def _observe_launcher(self, process: Process, reached_by: str, connections: Connections) -> Launcher:
+        processes = self._processes
+        launcher = Launcher(processes.name(process), reached_by, process.age)
+        if reached_by != BY_SOCKET:
+            return launcher._replace(
+                has_port=bool(connections.ports(process)),
+                is_stdin_dead=connections.are_dead(process, STDIN),
+                is_stdout_dead=connections.are_dead(process, STDOUT),
             )
-        yield from self._census.doubts(tree)
-        ports = {root: _debugging_port(browser) for root, browser in browsers.items()}
-        if clients := links.clients([*launchers, *browsers], set(ports.values()) - {0}):
-            yield Finding(BLOCKED, "client-connected", f"a client is connected on {some_of(clients)}")
-        for root, browser in browsers.items():
-            if browser.has("remote-debugging-pipe") and not links.are_dead(root, (3, 4)):
-                yield Finding(BLOCKED, "driver-connected", "something may still hold its debugging pipe")
-            elif browser.has("remote-debugging-pipe"):
-                yield _NO_DRIVER
-            elif ports[root] or links.ports(root):
-                yield self._unused_port(root, launchers, links)
-            elif browser.has("remote-debugging-port"):
-                yield Finding(BLOCKED, "port-unknown", "its debugging port cannot be found, so it may have a driver")
-            else:
-                yield Finding(ASK, "undriven", "it has no debugging channel, so it may be on a job of its own")
-        for launcher in launchers:
-            yield from self._launcher_gate(launcher, links)
+        has_owner = processes.owner_pid(process) is not None
+        sockets = _control_sockets(processes.command(process).rest, connections.socket_paths(process))
+        return launcher._replace(
+            is_owner_dead=has_owner and processes.live_owner(process) is None,
+            is_socket_gone=bool(sockets) and all(disk.is_absent(path) for path in sockets),
+        )
 
-    def _unused_port(self, root: Process, launchers: Sequence[Process], links: Links) -> Finding:
-        """A client may connect for each call, so having none just now proves little."""
-        has_known_launcher = any(self._reached_by(each) for each in launchers)  # whose own gate then decides
-        # A launcher that means to stay holds its stdin. Dead output shows nothing: `chrome &` can have that too.
-        if has_known_launcher or root.age > ABANDONED_SECONDS or links.are_dead(root, (0,)):
-            return _NO_DRIVER
-        text = "it is under an hour old and may be detached on purpose, with a client that connects for each call"
-        return Finding(ASK, "between-calls", text)
 
-    def _launcher_gate(self, launcher: Process, links: Links) -> Iterator[Finding]:
-        reached_by, name = self._reached_by(launcher), self._census.name(launcher)
-        if reached_by == _BY_STDIO and (links.ports(launcher) or not links.are_dead(launcher, (0, 1))):
-            yield Finding(BLOCKED, "launcher-in-use", f"{name} can still be reached, on a port or by its stdio")
-        elif reached_by == _BY_PORT and not links.are_dead(launcher, (0,)):
-            yield Finding(ASK, "webdriver", f"{name} may have a client that connects only to send a command")
-        elif reached_by == _BY_SOCKET:
-            owner_pid, owner = self._census.owner(launcher)
-            sockets = _control_sockets(self._census.command(launcher).rest, links.socket_paths(launcher))
-            if sockets and all(map(disk.is_absent, sockets)):
-                yield Finding(SAFE, "socket-gone", f"the control socket of {name} is gone")
-            elif owner_pid and not owner and launcher.age > ABANDONED_SECONDS:
-                yield Finding(SAFE, "owner-dead", f"the owner of {name} is dead, and it is over an hour old")
-            else:
-                yield Finding(ASK, "daemon", f"{name} is detached by design, and may be waiting for its next command")
+def _reached_by(command: Command) -> str | None:
+    """None unless it is a known launcher."""
+    if _DAEMON.fullmatch(command.subject):
+        return BY_SOCKET
+    if command.subject.endswith("cli.js") and "playwright" in command.script and "run-driver" in command.rest:
+        return BY_STDIO
+    if _MCP_SERVER.fullmatch(command.subject):  # some take that name as their title
+        return BY_STDIO
+    if _WEBDRIVER.fullmatch(command.program):
+        return BY_PORT
+    return None
 
 
 def _is_automation(browser: Browser) -> bool:
-    return browser.is_headless and os.path.isabs(browser.profile) and folders.is_temporary(browser.profile)
+    if not browser.is_headless or not os.path.isabs(browser.profile):
+        return False
+    return folders.is_temporary(browser.profile)
 
 
-def _debugging_port(browser: Browser) -> int:
-    """0 if there is none. A browser that was told to pick one writes it into its profile."""
+def _observe_browser(root: Process, browser: Browser, port: int | None, connections: Connections) -> BrowserRoot:
+    return BrowserRoot(
+        is_automation=_is_automation(browser),
+        age=root.age,
+        asks_for_pipe=browser.has("remote-debugging-pipe"),
+        is_pipe_dead=connections.are_dead(root, *_DEBUGGING_PIPE),
+        asks_for_port=browser.has("remote-debugging-port"),
+        has_port=bool(port or connections.ports(root)),
+        is_stdin_dead=connections.are_dead(root, STDIN),
+    )
+
+
+def _debugging_port(browser: Browser) -> int | None:
     port = browser.value("remote-debugging-port")
-    if port == "0":
+    if port == "0":  # it was told to pick one, and writes that into its profile
         written = disk.read_bytes(os.path.join(browser.profile, "DevToolsActivePort"), 1000) or b""
         port = written.decode("latin-1").partition("\n")[0]
-    return int(port) if re.fullmatch(r"[0-9]{1,5}", port) else 0
+    if not re.fullmatch(r"[0-9]{1,5}", port):
+        return None
+    return int(port) or None
 
 
-def _control_sockets(arguments: Sequence[str], listening: Sequence[str]) -> list[str]:
+def _control_sockets(arguments: Sequence[str], socket_paths: Sequence[str]) -> list[str]:
     """Sessions in different workspaces may share a name, so what the daemon itself listens on comes first."""
-    listening, recorded, named = [path for path in listening if path.startswith("/")], [], []
-    for file in glob.glob(os.path.join(glob.escape(folders.cache()), "ms-playwright/daemon/*/*.session")):
+    recorded = []
+    named = []
+    for session, path in _playwright_sessions():
+        recorded.append(path)
+        if session in arguments:
+            named.append(path)
+    listening = []
+    of_a_session = []
+    for path in socket_paths:
+        if path.startswith("/"):
+            listening.append(path)
+            if path in recorded or "/cli/" in path:
+                of_a_session.append(path)
+    return of_a_session or listening or named
+
+
+def _playwright_sessions() -> list[tuple[str, str]]:
+    """The name and the control socket of each session that Playwright's CLI has recorded."""
+    sessions = []
+    for file in fs.matching(folders.cache(), "ms-playwright/daemon/*/*.session"):
         with suppress(*EXPECTED, ValueError, LookupError, TypeError):
-            recorded.append(str(json.loads(disk.read_bytes(file, 1_000_000) or b"")["socketPath"]))
-            named += recorded[-1:] if os.path.basename(file)[: -len(".session")] in arguments else []
-    return [path for path in listening if path in recorded or "/cli/" in path] or listening or named
+            record = json.loads(disk.read_bytes(file, 1_000_000) or b"")
+            name, _ = os.path.splitext(os.path.basename(file))
+            sessions.append((name, str(record["socketPath"])))
+    return sessions

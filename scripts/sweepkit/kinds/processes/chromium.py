@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 from sweepkit.host.processes.model import Process
 from sweepkit.kinds.processes.command import Command
@@ -44,6 +44,10 @@ def is_helper(process: Process) -> bool:
     """A renderer or the like. These come and go, and exit with their browser."""
     line = " ".join(process.args)[:1000]
     return " --type=" in line and bool(_HELPER.search(line))
+
+
+def without_helpers(tree: Sequence[Process]) -> list[Process]:
+    return [member for member in tree if not is_helper(member)]
 
 
 def browser_of(process: Process, command: Command) -> Browser | None:

@@ -13,6 +13,13 @@ SHELL = re.compile(r"-?(?:ba|da|z|k|a|c|tc|fi)?sh")
 INTERPRETER = re.compile(
     rf"node|nodejs|bun|deno|tsx|ts-node|java|ruby|perl|[Pp]ython[\d.]*t?|pypy[\d.]*|{SHELL.pattern}"
 )
+# These are meant to outlive whatever started them.
+DAEMONS = re.compile(
+    r"tmux.*|screen|SCREEN|zellij|dtach|abduco|mosh-server|ssh|sshd.*|ssh-agent|autossh|gpg-agent"
+    r"|dirmngr|keyboxd|scdaemon|watchman|bazel.*|.*GradleDaemon|.*KotlinCompileDaemon|gradlew?|mvnd"
+    r"|sccache|adb|emacs.*|n?vim?|PM2.*|supervisord|dbus-.*|git-credential-.*|.*crashpad_handler"
+    r"|dockerd|containerd.*|postgres.*|mysqld|redis-server.*"
+)
 # A runner, and the words that may come between it and what it runs.
 RUNNERS = {
     **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), ()),

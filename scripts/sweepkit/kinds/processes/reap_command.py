@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import argparse
 from collections import defaultdict
-from typing import Any, Sequence
+from typing import Sequence
 
 from sweepkit.core.item import Item
 from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
 from sweepkit.errors import SweepkitError
+from sweepkit.host.processes.limits import Limit
 from sweepkit.host.processes.table import read_table
-from sweepkit.kinds.processes.leaks import Options
+from sweepkit.kinds.processes.data import Options, ProcessData
+from sweepkit.kinds.processes.kinds import PROCESS
 from sweepkit.kinds.processes.scan import scan_leaks
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.plans import deliver, next_step, save
-from sweepkit.reports.report import DIM, GREEN, RED, YELLOW, Report, Row, Section, print_report
+from sweepkit.reports.report import DIM, GREEN, RED, YELLOW, Report, Row, Section
 from sweepkit.text import counted, human_age, human_size, some_of
 
-_MANY, _DAY = 10, 86400
+# A category with more trees than this, or with an older one, leaks again and again.
+_CHRONIC_TREES = 10
+_CHRONIC_SECONDS = 86400
 _MOST_UNKNOWN = 15
 _CURES = {
     "telegram-bun": "have the plugin's server.ts exit when its stdin ends",
@@ -38,77 +42,114 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
 
 
 def _kill(plan: Plan, options: Options, args: argparse.Namespace) -> int:
+    # A scan starts faster without these.
     from sweepkit.core.outcome import FAILED, SKIPPED
-    from sweepkit.reports import acting, outcomes  # a scan starts faster without these
+    from sweepkit.reports import acting, outcomes
+    from sweepkit.reports.scan_and_apply import conclude
 
-    if plan.fields["blind"]:
-        raise SweepkitError(plan.fields["notices"][0])
-    applied = acting.carry_out_safe(plan, for_real=not args.dry_run)
-    remaining = (plan if args.dry_run else scan_leaks(read_table(), options)).summary[SAFE]
-    report = _report(plan, "dry-run" if args.dry_run else "kill", [f"Proved leaks still running: {remaining}."])
-    counts = {status: outcomes.count(applied.outcomes, status) for status in (SKIPPED, FAILED)}
-    summary = {**report.summary, "killed": applied.totals.get("killed", 0), **counts, "remaining": remaining}
-    if args.json:
-        outcomes.print_json(plan.tool, summary, applied.outcomes, notices=applied.notices)
+    if plan.details["blind"]:
+        raise SweepkitError(plan.notices[0])
+    applied = acting.carry_out_safe(plan, PROCESS, for_real=not args.dry_run)
+    if args.dry_run:
+        mode, remaining = "dry-run", plan.summary[SAFE]
     else:
-        sections = [*report.sections, *acting.sections(applied)]
-        print_report(report._replace(notices=applied.notices, sections=sections, summary=summary))
-    return 1 if any(counts.values()) else 0
-
-
-def _report(plan: Plan, mode: str, ending: Sequence[str]) -> Report:
-    having = {
-        verdict: [item for item in plan.items if item.verdict == verdict] for verdict in (SAFE, ASK, UNKNOWN, BLOCKED)
+        mode, remaining = "kill", scan_leaks(read_table(), options).summary[SAFE]
+    report = _report(plan, mode, [f"Proved leaks still running: {remaining}."])
+    summary = {
+        **report.summary,
+        "killed": applied.totals.get("killed", 0),
+        SKIPPED: outcomes.count(applied.outcomes, SKIPPED),
+        FAILED: outcomes.count(applied.outcomes, FAILED),
+        "remaining": remaining,
     }
-    categories = defaultdict(list)
-    for item in having[SAFE]:
-        categories[item.fields["category"]].append(item)
-    unknown = sorted(having[UNKNOWN], key=lambda item: -item.fields["memory"])
+    return conclude(plan, report._replace(summary=summary), applied, as_json=args.json)
+
+
+def _report(plan: Plan, mode: str, last_lines: Sequence[str]) -> Report:
+    by_verdict = defaultdict(list)
+    for item in PROCESS.among(plan.items):
+        by_verdict[item.verdict].append(item)
+    safe = [item.data for item in by_verdict[SAFE]]
+    by_category = defaultdict(list)
+    for tree in safe:
+        by_category[tree.category].append(tree)
+
     sections = [
-        Section("Proved leaks, by category", GREEN, [_category_row(name, items) for name, items in categories.items()]),
-        Section("Safe to end", GREEN, list(map(_row, having[SAFE]))),
-        Section("Ask: ended only when named with --also", YELLOW, list(map(_row, having[ASK]))),
-        Section("Blocked", RED, list(map(_row, having[BLOCKED]))),
-        Section(
-            "Unknown orphans, never ended", DIM, [_row(item)._replace(details=()) for item in unknown[:_MOST_UNKNOWN]]
-        ),
+        Section("Proved leaks, by category", GREEN, list(map(_category_row, by_category.values()))),
+        Section("Safe to end", GREEN, _rows(by_verdict[SAFE])),
+        Section("Ask: ended only when named with --also", YELLOW, _rows(by_verdict[ASK])),
+        Section("Blocked", RED, _rows(by_verdict[BLOCKED])),
+        Section("Unknown orphans, never ended", DIM, _largest_rows(by_verdict[UNKNOWN])),
     ]
-    closing = [f"{len(unknown) - _MOST_UNKNOWN:,} smaller unknown orphans are only in the plan."] * (
-        len(unknown) > _MOST_UNKNOWN
-    )
-    closing += [_limit(**limit) for limit in plan.fields["limits"]]
-    closing += [_cure(name) for name, items in categories.items() if len(items) > _MANY or _oldest(items) > _DAY]
+    closing = []
+    unlisted = len(by_verdict[UNKNOWN]) - _MOST_UNKNOWN
+    if unlisted > 0:
+        closing.append(f"{unlisted:,} smaller unknown orphans are only in the plan.")
+    for limit in plan.details["limits"]:
+        closing.append(_limit_line(Limit(**limit)))
+    for category, trees in by_category.items():
+        if len(trees) > _CHRONIC_TREES or _oldest(trees) > _CHRONIC_SECONDS:
+            closing.append(_cure(category))
     summary = {
         "mode": mode,
-        **{verdict: len(having[verdict]) for verdict in (SAFE, ASK, BLOCKED, UNKNOWN)},
-        "processes": sum(len(item.fields["pids"]) for item in having[SAFE]),
-        "memory": sum(item.fields["memory"] for item in having[SAFE]),
-        "blind": int(plan.fields["blind"]),
+        **plan.summary,
+        UNKNOWN: len(by_verdict[UNKNOWN]),
+        "processes": len(_pids(safe)),
+        "memory": _memory(safe),
+        "blind": int(plan.details["blind"]),
     }
-    return Report("Leaked processes", plan.fields["notices"], sections, [*closing, *ending], summary)
+    return Report("Leaked processes", plan.notices, sections, [*closing, *last_lines], summary)
 
 
-def _oldest(items: Sequence[Item]) -> int:
-    return int(max(item.fields["age_seconds"] for item in items))
+def _oldest(trees: Sequence[ProcessData]) -> int:
+    return max(tree.age_seconds for tree in trees)
 
 
-def _category_row(name: str, items: Sequence[Item]) -> Row:
-    pids = [str(pid) for item in items for pid in item.fields["pids"]]
-    memory = human_size(sum(item.fields["memory"] for item in items))
-    return Row(
-        [name, counted(len(items), "tree"), f"oldest {human_age(_oldest(items))}", memory, f"pids {some_of(pids, 12)}"]
-    )
+def _memory(trees: Sequence[ProcessData]) -> int:
+    return sum(tree.memory for tree in trees)
 
 
-def _row(item: Item) -> Row:
-    fields = item.fields
-    pids = f"pid {fields['pids'][0]}" + (f" +{len(fields['pids']) - 1}" if fields["pids"][1:] else "")
-    facts = [fields["category"], pids, human_age(fields["age_seconds"]), human_size(fields["memory"])]
-    return Row([item.id, *facts, fields["command"][:120]], [item.explanation])
+def _pids(trees: Sequence[ProcessData]) -> list[str]:
+    pids: list[str] = []
+    for tree in trees:
+        pids += map(str, tree.pids)
+    return pids
 
 
-def _limit(name: str, used: int, limit: Any) -> str:
-    return f"{name}: {used:,} in use" + (f" of {limit:,} ({used / limit:.0%})" if limit else ", with no limit")
+def _category_row(trees: Sequence[ProcessData]) -> Row:
+    cells = [
+        trees[0].category,
+        counted(len(trees), "tree"),
+        f"oldest {human_age(_oldest(trees))}",
+        human_size(_memory(trees)),
+        f"pids {some_of(_pids(trees), 12)}",
+    ]
+    return Row(cells)
+
+
+def _rows(items: Sequence[Item[ProcessData]]) -> list[Row]:
+    return [Row(_cells(item), [item.explanation]) for item in items]
+
+
+def _largest_rows(items: Sequence[Item[ProcessData]]) -> list[Row]:
+    largest_first = sorted(items, key=lambda item: -item.data.memory)
+    return [Row(_cells(item)) for item in largest_first[:_MOST_UNKNOWN]]
+
+
+def _cells(item: Item[ProcessData]) -> list[str]:
+    tree = item.data
+    pids = f"pid {tree.pids[0]}"
+    if len(tree.pids) > 1:
+        pids += f" +{len(tree.pids) - 1}"
+    age, memory = human_age(tree.age_seconds), human_size(tree.memory)
+    return [item.id, tree.category, pids, age, memory, tree.command[:120]]
+
+
+def _limit_line(limit: Limit) -> str:
+    in_use = f"{limit.name}: {limit.used:,} in use"
+    if not limit.limit:
+        return f"{in_use}, with no limit"
+    return f"{in_use} of {limit.limit:,} ({limit.used / limit.limit:.0%})"
 
 
 def _cure(category: str) -> str:

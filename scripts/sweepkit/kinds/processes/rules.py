@@ -12,14 +12,19 @@ from sweepkit.core.state import state_dir
 from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.errors import SweepkitError, explain
 from sweepkit.host import fs
+from sweepkit.host.processes.model import KILL, TERM
 from sweepkit.host.processes.procfs import read_text
-from sweepkit.kinds.processes.census import DAEMONS, KILL, TERM
-from sweepkit.kinds.processes.command import INTERPRETER, RUNNERS
+from sweepkit.kinds.processes.command import DAEMONS, INTERPRETER, RUNNERS
+from sweepkit.kinds.processes.data import BROWSER, DEV_SERVER, UNKNOWN_ORPHAN
 
 FILE_NAME = "reap-rules.json"
 VERSION = 1
-STDIO, ORPHANED, FOLDER_GONE = "stdio", "orphaned", "folder-gone"
-DEV_SERVER, BROWSER, UNKNOWN_ORPHAN = "dev-server", "browser", "unknown"
+ANYTHING = ".*"
+
+# What proves that a process is a leak, besides its launcher being gone.
+STDIO = "stdio"  # its stdin and stdout are dead
+ORPHANED = "orphaned"  # nothing more
+FOLDER_GONE = "folder-gone"  # its working directory was deleted
 
 
 class Rule(NamedTuple):
@@ -28,10 +33,10 @@ class Rule(NamedTuple):
     category: str
     proof: str
     program: str
-    subject: str = ".*"
-    script: str = ".*"
-    path: str = ".*"
-    arguments: str = ".*"
+    subject: str = ANYTHING
+    script: str = ANYTHING
+    path: str = ANYTHING
+    arguments: str = ANYTHING
     cwd: str = ""
     verdict: str = SAFE
     signal: str = TERM
@@ -53,6 +58,7 @@ _DEV_SERVER = (
     r"|wrangler|http-server|live-server|http\.server|uvicorn|gunicorn|flask|manage\.py|nodemon)(?:[@/].*)?"
 )
 
+DEV_SERVER_RULE = Rule(DEV_SERVER, FOLDER_GONE, f"{_SCRIPTED}|{_DEV_SERVER}", subject=_DEV_SERVER, verdict=ASK)
 BUILT_IN = (
     # Its workers ignore SIGTERM.
     Rule(
@@ -80,7 +86,7 @@ BUILT_IN = (
     Rule(
         "test-worker", STDIO, "node", script=r".*/jest-worker/(?:.*/)?processChild\.js|.*/vitest/dist/workers/\w+\.js"
     ),
-    Rule(DEV_SERVER, FOLDER_GONE, f"{_SCRIPTED}|{_DEV_SERVER}", subject=_DEV_SERVER, verdict=ASK),
+    DEV_SERVER_RULE,
 )
 _CHOICES = {"proof": (STDIO, ORPHANED), "verdict": (SAFE, ASK)}
 _GLOBS = ("program", "script", "cwd")

@@ -1,45 +1,91 @@
-"""The two scans of the process table, as plans."""
+"""The two scans of the process table: for leaks, and for automation browsers."""
 
 from __future__ import annotations
 
 from typing import Sequence
 
+from sweepkit.core import codec
 from sweepkit.core.item import Item
 from sweepkit.core.occupancy import blind_notices
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import VERDICTS
 from sweepkit.errors import UsageError
 from sweepkit.host.processes.limits import read_limits
+from sweepkit.host.processes.model import Identity
 from sweepkit.host.processes.table import ProcessTable
-from sweepkit.kinds.processes.census import Census
-from sweepkit.kinds.processes.leaks import Leaks, Options
-from sweepkit.kinds.processes.rules import BROWSER, load_rules
+from sweepkit.kinds.processes.data import BROWSER, Options, ProcessData
+from sweepkit.kinds.processes.facts import TreeFacts
+from sweepkit.kinds.processes.kinds import PROCESS
+from sweepkit.kinds.processes.leaks import LeakFinder
+from sweepkit.kinds.processes.rules import Rule, load_rules
+from sweepkit.kinds.processes.user_processes import UserProcesses
 
 
 def scan_leaks(table: ProcessTable, options: Options) -> Plan:
-    rules = load_rules()
-    categories = list(dict.fromkeys(rule.category for rule in rules))
-    if unknown := [name for name in (*options.include, *options.only) if name not in categories]:
-        raise UsageError(f'there is no category "{unknown[0]}"; use one of {", ".join(categories)}')
-    items = [] if table.blind else Leaks(Census(table), rules, options).items()
-    limits = [] if table.blind else [limit._asdict() for limit in read_limits(table)]
-    recorded = {"include": list(options.include), "only": list(options.only), "force": options.force}
-    return _plan("reap", table, items, options=recorded, limits=limits)
+    items = leak_items(table, options)
+    limits = []
+    if not table.blind:
+        limits = [limit._asdict() for limit in read_limits(table)]
+    details = {"limits": limits, "blind": bool(table.blind)}
+    return Plan(PROCESS.tool, items, blind_notices(table), codec.encode(options), details)
 
 
 def scan_browsers(table: ProcessTable) -> Plan:
-    from sweepkit.kinds.processes.browsers import Browsers  # reap has no use for what this imports
-
-    return _plan("cleanup-chromes", table, [] if table.blind else Browsers(Census(table)).items())
-
-
-def going_with(table: ProcessTable, items: Sequence[Item]) -> set[int]:
-    """The pids of these trees, and of a browser's crash handlers, which have another parent but exit with it."""
-    folders = {table.system.cwd(item.fields["pids"][-1]) for item in items if item.fields["category"] == BROWSER}
-    handlers = (each.pid for each in table.others if folders and "crashpad_handler" in " ".join(each.args[:8]))
-    return {pid for pid in handlers if table.system.cwd(pid) in folders}.union(*(item.fields["pids"] for item in items))
+    details = {"blind": bool(table.blind)}
+    return Plan("cleanup-chromes", browser_items(table), blind_notices(table), details=details)
 
 
-def _plan(tool: str, table: ProcessTable, items: list[Item], **fields: object) -> Plan:
-    items.sort(key=lambda item: (VERDICTS.index(item.verdict), item.fields["category"], item.fields["pids"]))
-    return Plan(tool, items, Fields(fields, blind=bool(table.blind), notices=blind_notices(table)))
+def leak_items(table: ProcessTable, options: Options) -> list[Item[ProcessData]]:
+    rules = load_rules()
+    _check_categories(options, rules)
+    if table.blind:
+        return []
+    return _sorted_items(LeakFinder(UserProcesses(table), rules, options).find())
+
+
+def browser_items(table: ProcessTable) -> list[Item[ProcessData]]:
+    from sweepkit.kinds.processes.browsers import BrowserFinder  # reap starts faster without it
+
+    if table.blind:
+        return []
+    return _sorted_items(BrowserFinder(UserProcesses(table)).find())
+
+
+def pids_ending_with(table: ProcessTable, items: Sequence[Item[ProcessData]]) -> set[int]:
+    pids = {handler.pid for handler in crash_handlers_of(table, items)}
+    for item in items:
+        pids.update(item.data.pids)
+    return pids
+
+
+def crash_handlers_of(table: ProcessTable, items: Sequence[Item[ProcessData]]) -> list[Identity]:
+    """A browser's crash handlers are outside its tree, but work in its folder and exit with it."""
+    members: set[int] = set()
+    folders = set()
+    for item in items:
+        members.update(item.data.pids)
+        if item.data.category == BROWSER:
+            folders.add(table.system.cwd(item.data.pids[-1]))
+    if not folders:
+        return []
+    handlers = []
+    for process in table.others:
+        is_handler = "crashpad_handler" in " ".join(process.args[:8])
+        if is_handler and process.pid not in members and table.system.cwd(process.pid) in folders:
+            handlers.append(Identity(process.pid, process.start))
+    return handlers
+
+
+def _check_categories(options: Options, rules: Sequence[Rule]) -> None:
+    categories = dict.fromkeys(rule.category for rule in rules)
+    for name in (*options.include, *options.only):
+        if name not in categories:
+            raise UsageError(f'there is no category "{name}"; use one of {", ".join(categories)}')
+
+
+def _sorted_items(trees: Sequence[TreeFacts]) -> list[Item[ProcessData]]:
+    return sorted(map(PROCESS.item, trees), key=_place_in_plan)
+
+
+def _place_in_plan(item: Item[ProcessData]) -> tuple[int, str, Sequence[int]]:
+    return VERDICTS.index(item.verdict), item.data.category, item.data.pids

@@ -1,0 +1,64 @@
+"""The kind `process`: a tree of processes that an agent or its tools left running."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sweepkit.core.footprint import Footprint
+from sweepkit.core.kind import Kind
+from sweepkit.kinds.processes.data import ProcessData
+from sweepkit.kinds.processes.facts import TreeFacts
+from sweepkit.kinds.processes.judge import judge
+
+if TYPE_CHECKING:
+    from sweepkit.core.cleaner import Cleaner
+    from sweepkit.core.item import Item
+    from sweepkit.core.plan import Plan
+    from sweepkit.core.scans import Scan, Scope
+    from sweepkit.core.setting import Setting
+    from sweepkit.core.steps import Step
+    from sweepkit.core.verdicts import Judged
+    from sweepkit.core.view import View
+
+
+class ProcessKind(Kind[TreeFacts, ProcessData]):
+    name = "process"
+    noun = "process"
+    plural = "processes"
+    data_type = ProcessData
+    tool = "reap"
+    report_rank = 60
+
+    def scans(self, scope: Scope) -> list[Scan]:
+        from sweepkit.core.scans import MACHINE, Scan
+        from sweepkit.kinds.processes.sweeping import find_all
+
+        return [Scan(MACHINE, "processes", find_all, ends_processes=True)]
+
+    def judge(self, facts: TreeFacts) -> Judged[ProcessData]:
+        return judge(facts)
+
+    def label(self, data: ProcessData) -> str:
+        return f"{data.category}, pid {data.root}"
+
+    def footprint(self, data: ProcessData) -> Footprint:
+        return Footprint(pids=data.pids, memory=data.memory)
+
+    def steps(self, item: Item[ProcessData]) -> list[Step]:
+        from sweepkit.kinds.processes.cleaner import signal_steps
+
+        return list(signal_steps(item.data))
+
+    def view(self, item: Item[ProcessData], plan: Plan) -> View:
+        from sweepkit.kinds.processes.view import view_of
+
+        return view_of(item.data, title=self.label(item.data))
+
+    def cleaner(self, setting: Setting) -> Cleaner[TreeFacts, ProcessData]:
+        from sweepkit.kinds.processes.cleaner import ProcessCleaner
+
+        return ProcessCleaner(setting)
+
+
+PROCESS = ProcessKind()
+KINDS = [PROCESS]

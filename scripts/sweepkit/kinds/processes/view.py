@@ -1,0 +1,51 @@
+"""How a tree of processes is shown."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Sequence
+
+from sweepkit.core.view import Evidence, View
+from sweepkit.kinds.processes.data import Member, ProcessData
+from sweepkit.text import human_age
+
+_LONGEST_COMMAND = 100
+
+
+def view_of(data: ProcessData, title: str) -> View:
+    tags = []
+    if data.tool:
+        tags.append(data.tool)
+    tags.append(f"running for {human_age(data.age_seconds)}")
+    evidence = [Evidence("Process tree", _tree_lines(data.tree))]
+    if data.signals is not None and data.grace_seconds is not None:
+        pids = " ".join(map(str, data.pids))
+        evidence.append(Evidence("Signals", [f"{', then '.join(data.signals)} to {pids}"]))
+    return View(
+        title,
+        verb="End",
+        effect="The whole tree is ended.",
+        tags=tags,
+        evidence=evidence,
+        category=data.category,
+        mention=f"{data.category} (pid {data.root})",
+    )
+
+
+def _tree_lines(tree: Sequence[Member]) -> list[str]:
+    """Each member stands indented below its parent."""
+    pids = {member.pid for member in tree}
+    children = defaultdict(list)
+    pending = []
+    for member in reversed(tree):  # `pending` is taken from its end
+        if member.parent in pids:
+            children[member.parent].append(member)
+        else:
+            pending.append((0, member))
+    lines = []
+    while pending:
+        depth, member = pending.pop()
+        lines.append(f"{'  ' * depth}{member.pid}  {member.command[:_LONGEST_COMMAND]}")
+        for child in children.pop(member.pid, []):
+            pending.append((depth + 1, child))
+    return lines
