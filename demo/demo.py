@@ -5,7 +5,6 @@ import argparse
 import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
 import tempfile
@@ -74,7 +73,7 @@ def main():
                 subprocess.run(["bash", "--norc"])
         finally:
             for pid, start in starts.items():
-                signals.send(pid, start, signal.SIGKILL)
+                signals.send(pid, start, "SIGKILL")
 
 
 if __name__ == "__main__":

@@ -192,9 +192,7 @@ def test_code_sign_clones(home, processes, monkeypatch):
     table = read_table()
     table.others = list(table.by_pid.values())  # a scan passes over its own children
     items = scan_caches(table, []).items
-    found = {
-        os.path.basename(item.data.path)[:-16]: item.reasons[0].code for item in items if item.data.apparent
-    }
+    found = {os.path.basename(item.data.path)[:-16]: item.reasons[0].code for item in items if item.data.apparent}
     assert found == dict(zip(ids, ("app-stopped", "in-use", "in-use", "refused")))
 
 

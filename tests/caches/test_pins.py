@@ -11,6 +11,7 @@ from support.commands import PlanFile, sweepkit
 from support.project import commit, write
 from sweepkit.core.plan_file import read_plan, write_plan
 from sweepkit.host.processes.table import read_table
+from sweepkit.kinds.caches.kinds import CACHE
 from sweepkit.kinds.caches.scan import scan_caches
 from sweepkit.reports.acting import carry_out_safe
 
@@ -114,6 +115,6 @@ def test_a_deletion_that_fails_says_how_far_it_got(home, monkeypatch, files, wor
         unlink(path, **options)
 
     monkeypatch.setattr(os, "unlink", refuse_one)
-    (outcome,) = carry_out_safe(read_plan(str(plan.path))).outcomes
+    (outcome,) = carry_out_safe(read_plan(str(plan.path), [CACHE]), CACHE).outcomes
     assert outcome.status == "failed"
     assert words in outcome.message

@@ -8,10 +8,12 @@ from support.commands import sweepkit
 from support.leaks import LISTENING, SERVER
 from support.project import write
 from sweepkit.core.item import Item
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.plan import Plan
 from sweepkit.host.processes.model import Process
+from sweepkit.kinds.processes import reap_command
 from sweepkit.kinds.processes.command import command_of
-from sweepkit.reports import reap
+from sweepkit.kinds.processes.data import ProcessData
+from sweepkit.kinds.processes.kinds import PROCESS
 
 RULE = {"category": "indexer", "program": "python*", "script": "*indexer.py"}
 
@@ -76,6 +78,6 @@ def test_what_a_command_runs(line, subject):
 
 @pytest.mark.parametrize(("count", "age", "is_chronic"), [(10, 86400, False), (11, 5, True), (1, 86401, True)])
 def test_advice_on_a_chronic_leak(count, age, is_chronic):
-    fields = Fields(category="telegram-bun", pids=[2], age_seconds=age, memory=1, command="bun")
-    plan = Plan("reap", [Item("a", "process", "safe", (), fields)] * count, Fields(limits=[], blind=False, notices=[]))
-    assert any("leaks again" in line for line in reap._report(plan, "scan", []).closing) == is_chronic
+    data = ProcessData("telegram-bun", pids=[2], age_seconds=age, memory=1, command="bun")
+    plan = Plan("reap", [Item(PROCESS, "a", "safe", (), (), data)] * count, details={"limits": [], "blind": False})
+    assert any("leaks again" in line for line in reap_command._report(plan, "scan", []).closing) == is_chronic

@@ -12,9 +12,11 @@ from sweepkit.host.processes.table import ProcessTable, backend
 from sweepkit.kinds.notes import fold, park, reader, work_signal
 from sweepkit.kinds.notes.mentions import Resolver
 from sweepkit.kinds.processes import chromium
-from sweepkit.kinds.processes.census import Census
-from sweepkit.kinds.processes.leaks import Leaks, Options
+from sweepkit.kinds.processes.data import Options
+from sweepkit.kinds.processes.judge import judge
+from sweepkit.kinds.processes.leaks import LeakFinder
 from sweepkit.kinds.processes.rules import BUILT_IN
+from sweepkit.kinds.processes.user_processes import UserProcesses
 from sweepkit.kinds.worktrees.dashboards import read_dashboards
 from sweepkit.review.render import render
 from sweepkit.text import redact_command
@@ -42,8 +44,9 @@ def command_line(text):
     """Under a pid that no process can have."""
     for program in ("node", "bun", "tail", "chrome"):
         process = Process(2**30, 2**30 + 1, os.geteuid(), "", "", (program, *text.split(" ")))
-        census = Census(ProcessTable([process], backend()))
-        Leaks(census, BUILT_IN, Options()).items()
+        processes = UserProcesses(ProcessTable([process], backend()))
+        for facts in LeakFinder(processes, BUILT_IN, Options()).find():
+            judge(facts)
         _ = redact_command(process.args), chromium.is_helper(process), chromium.Browser("", text).profile
 
 

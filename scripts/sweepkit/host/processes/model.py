@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Collection, Iterable, NamedTuple, Protocol
+from typing import Collection, NamedTuple, Protocol
 
 from sweepkit.errors import SweepkitError
 
@@ -65,7 +65,8 @@ class TcpSocket(NamedTuple):
 class Network:
     """The listening and the established TCP sockets of one network."""
 
-    def __init__(self, sockets: Iterable[TcpSocket]) -> None:
+    def __init__(self, sockets: list[TcpSocket]) -> None:
+        self.sockets = sockets
         self._by_end: dict[str, list[TcpSocket]] = defaultdict(list)
         self._connected: dict[int, set[int]] = defaultdict(set)
         for socket in sockets:
@@ -97,6 +98,9 @@ class Backend(Protocol):
     def find(self, pid: int) -> Process | None:
         """One process, without the cost of reading files."""
 
+    def start_of(self, pid: int) -> str | None:
+        """As it is now. None if no such process runs."""
+
     def starts_of(self, pids: Collection[int]) -> dict[int, str]:
         """The start of each that runs at this moment. This answer is never a remembered one."""
 
@@ -114,6 +118,9 @@ class Backend(Protocol):
 
     def holders(self, end: str) -> set[int]:
         """The visible processes that hold this end."""
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        """All those of its network."""
 
     def network(self, pid: int) -> Network:
         """The one that this process is on. Raises if it cannot be read."""

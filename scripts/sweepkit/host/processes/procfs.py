@@ -71,6 +71,9 @@ class Procfs:
             raise SweepkitError("/proc belongs to another pid namespace")
         return float(read_text("/proc/uptime").split()[0])
 
+    def start_of(self, pid: int) -> str | None:
+        return self.starts_of([pid]).get(pid)
+
     def starts_of(self, pids: Collection[int]) -> dict[int, str]:
         starts = {}
         for pid in pids:
@@ -109,6 +112,9 @@ class Procfs:
 
     def holders(self, end: str) -> set[int]:
         return self._holders.get(end, set())
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        return self.network(pid).sockets
 
     def network(self, pid: int) -> Network:
         namespace = _link(f"/proc/{pid}/ns/net")

@@ -13,7 +13,7 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
 from sweepkit.host.processes import confinement, lsof
 from sweepkit.host.processes.lsof import Listed
-from sweepkit.host.processes.model import VARIABLES, Channel, Files, HiddenEnvironment, Network, Process
+from sweepkit.host.processes.model import VARIABLES, Channel, Files, HiddenEnvironment, Network, Process, TcpSocket
 
 _SECONDS = 60.0
 _MOST_PIDS_TO_NAME = 100  # for more, ps lists every process
@@ -88,6 +88,9 @@ class PsLsof:
     def _table(self) -> dict[int, Process]:
         return {process.pid: process for process in parse_ps(_ps_of_all(_COLUMNS))}
 
+    def start_of(self, pid: int) -> str | None:
+        return self.starts_of([pid]).get(pid)
+
     def starts_of(self, pids: Collection[int]) -> dict[int, str]:
         listing = _ps_of_all(_COLUMNS) if len(pids) > _MOST_PIDS_TO_NAME else _ps_of(pids)
         starts = {process.pid: process.start for process in parse_ps(listing)}
@@ -118,6 +121,9 @@ class PsLsof:
 
     def holders(self, end: str) -> set[int]:
         return self._holders.get(end, set())
+
+    def tcp_sockets(self, pid: int) -> list[TcpSocket]:
+        return self.network(pid).sockets
 
     def network(self, pid: int) -> Network:
         return self._network
