@@ -1,22 +1,88 @@
-"""The two files that link a worktree and its administrative folder to each other."""
+"""The two files that link a worktree and its administrative folder to each other.
+
+WORKTREE/.git holds "gitdir: ADMIN_DIR", and ADMIN_DIR/gitdir holds "WORKTREE/.git". Either path
+may be relative to the folder of the file that holds it.
+"""
 
 from __future__ import annotations
 
 import os
 
 from sweepkit.host import disk
+from sweepkit.host import git as git_program
+from sweepkit.host.paths import identity
+
+_PREFIX = "gitdir: "
+_SUFFIX = "/.git"
+_READS_RELATIVE_LINKS = (2, 48)
+_LONGEST_LINK = 8192
+
+
+class UnusualLink(Exception):
+    """Only git can say what it makes of this link."""
 
 
 def registered_path(admin_dir: str) -> str | None:
     """The worktree that an administrative folder believes it serves."""
     link = disk.read_line(os.path.join(admin_dir, "gitdir"))
-    return os.path.realpath(os.path.dirname(os.path.join(admin_dir, link))) if link else None
+    if not link:
+        return None
+    return os.path.realpath(os.path.dirname(os.path.join(admin_dir, link)))
 
 
 def linked_admin_dir(folder: str) -> str | None:
     """Where the folder's `.git` file points, if it has such a file."""
     link = os.path.join(folder, ".git")
-    line = disk.read_line(link) if os.path.isfile(link) else None
-    if not line or not line.startswith("gitdir: ") or "\0" in line:
+    if not os.path.isfile(link):
         return None
-    return os.path.realpath(os.path.join(folder, line[len("gitdir: ") :]))
+    line = disk.read_line(link)
+    if not line or not line.startswith(_PREFIX) or "\0" in line:
+        return None
+    return os.path.realpath(os.path.join(folder, line[len(_PREFIX) :]))
+
+
+def admin_dirs_serving(git_dir: str, path: str) -> list[str]:
+    """The administrative folders whose registered path is `path`. Raises UnusualLink or OSError.
+
+    Only a look at every link shows that no second one claims the path. So each gets a few system
+    calls, and the slow `realpath` is kept for those that may match.
+    """
+    parent = os.path.join(git_dir, "worktrees")
+    own_identity = identity(path)
+    own_name = os.path.basename(path)
+    admin_dirs = []
+    for name in os.listdir(parent):
+        admin_dir = f"{parent}/{name}"
+        folder = _folder_as_registered(admin_dir)
+        if folder is None:
+            continue
+        its_identity = identity(folder)
+        if its_identity is not None:
+            may_match = its_identity == own_identity
+        else:
+            may_match = folder.endswith(f"/{own_name}") or os.path.islink(folder)
+        if may_match and os.path.realpath(folder) == path:
+            if os.path.islink(folder):
+                raise UnusualLink(admin_dir)
+            admin_dirs.append(admin_dir)
+    return admin_dirs
+
+
+def _folder_as_registered(admin_dir: str) -> str | None:
+    """The worktree's path with its symlinks unresolved. None where git sees no worktree."""
+    try:
+        descriptor = os.open(f"{admin_dir}/gitdir", os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        link = os.fsdecode(os.read(descriptor, _LONGEST_LINK)).rstrip("\r\n")
+    finally:
+        os.close(descriptor)
+    folder = link[: -len(_SUFFIX)]
+    if not link.endswith(_SUFFIX) or folder.endswith(("/", ".")) or "\n" in link or "\0" in link:
+        raise UnusualLink(admin_dir)
+    if folder.startswith("/"):
+        return folder
+    if git_program.version() < _READS_RELATIVE_LINKS:
+        raise UnusualLink(admin_dir)
+    return f"{admin_dir}/{folder}"
