@@ -116,14 +116,18 @@ def _past_participle(verb: str) -> str:
 def _warning(item: AnyItem) -> str:
     if not item.is_offered:
         return ""
-    losses = []
+    lost_by_verb: dict[str, list[str]] = {}  # "losing a" and "losing b" become "losing a, b"
     for step in item.kind.steps(item):
         loss = step.loss()
-        if loss and loss not in losses:
-            losses.append(loss)
-    if not losses:
+        if loss:
+            verb, _, lost = loss.partition(" ")
+            lost_by_verb.setdefault(verb, []).append(lost)
+    phrases = []
+    for verb, all_lost in lost_by_verb.items():
+        phrases.append(f"{verb} {', '.join(dict.fromkeys(all_lost))}")
+    if not phrases:
         return ""
-    return f"Cannot be undone: {', '.join(losses)}."
+    return f"Cannot be undone: {' and '.join(phrases)}."
 
 
 def _aside(item: AnyItem) -> str:
