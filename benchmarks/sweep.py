@@ -2,6 +2,7 @@
 """Time a sweep of 5 and of 50 made-up repositories, and of a given one beside its slowest scan."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -10,24 +11,40 @@ from timing import repeat, script, sealed
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "demo"))
 import mess
 
+SCANS = (["worktrees", "--offline"], ["scan"], ["reap"], ["chromes"])
+
+
+def add_repositories(scratch, numbers):
+    """Returns the last one."""
+    for number in numbers:
+        root = mess.repository(scratch, f"app{number}", {"docs/plans/a.md": mess.PLAN})
+        for name in ("one", "two"):
+            mess.worktree(root, name, {})
+    return root
+
+
+def seconds(words, cwd, runs=5):
+    median, _ = repeat(script(*words), cwd, runs)
+    return median
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repo", nargs="?")
     args = parser.parse_args()
     with sealed() as scratch:
-        times = []
-        for number in range(1, 51):
-            root = mess.repository(scratch, f"app{number}", {"docs/plans/a.md": mess.PLAN})
-            for name in ("one", "two"):
-                mess.worktree(root, name, {})
-            times += (
-                [repeat(script("sweep", "--under", "code", "--offline"), scratch, 3)[0]] if number in (5, 50) else []
-            )
-        print(f"5 repositories {times[0]:.2f} s; 50 repositories {times[1]:.2f} s; ratio {times[1] / times[0]:.1f}")
-        scans = (["sweep", "--offline"], ["worktrees", "--offline"], ["scan"], ["reap"], ["chromes"])
-        whole, *parts = (repeat(script(*each), args.repo or root)[0] for each in scans)
-        print(f"one repository: sweep {whole:.2f} s; slowest scan {max(parts):.2f} s; ratio {whole / max(parts):.2f}")
+        os.environ["CLAUDE_CODE_TMPDIR"] = str(scratch)
+        sweep_all = ["sweep", "--under", "code", "--offline"]
+        add_repositories(scratch, range(5))
+        few = seconds(sweep_all, scratch, runs=3)
+        last = add_repositories(scratch, range(5, 50))
+        many = seconds(sweep_all, scratch, runs=3)
+        print(f"5 repositories {few:.2f} s; 50 repositories {many:.2f} s; ratio {many / few:.1f}")
+
+        repo = args.repo or last
+        whole = seconds(["sweep", "--offline"], repo)
+        slowest = max(seconds(scan, repo) for scan in SCANS)
+        print(f"one repository: sweep {whole:.2f} s; slowest scan {slowest:.2f} s; ratio {whole / slowest:.2f}")
 
 
 if __name__ == "__main__":

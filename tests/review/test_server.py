@@ -2,6 +2,8 @@ import signal
 from urllib.parse import urlsplit
 
 from support.commands import request
+from support.notes import Notes, note
+from support.project import write
 
 
 def test_only_its_own_page_is_answered(notes, serve, verdicts):
@@ -39,3 +41,10 @@ def test_ctrl_c_keeps_what_was_sent_and_the_next_sitting_goes_on(notes, serve, v
     assert request(second.url, "finish", {a: {"decision": "delete"}, b: {"decision": "keep"}}) == 200
     assert second.wait(20) == 0
     assert verdicts.read() == {"a-plan.md": "park", "b-plan.md": "keep"}
+
+
+def test_a_decision_is_not_taken_up_for_an_item_that_has_changed(project, notes, serve, verdicts):
+    batch = {notes.row(name)["id"]: {"decision": "delete"} for name in ("a-plan.md", "b-plan.md")}
+    assert request(serve(notes).url, "verdicts", batch) == 200
+    write(project.root, {"b-plan.md": note("rewritten")})
+    assert serve(Notes.scan(project.root)).greeting.startswith("Taking up 1 verdict ")

@@ -11,6 +11,8 @@ import termios
 import time
 
 _ESCAPE = re.compile(r"\033\[[?\d;]*[A-Za-z]")
+_START_OF_ROW = re.compile(r"\033\[\d+;1H")
+_TOP_ROW = "\033[1;1H"
 
 
 class Pty:
@@ -21,7 +23,9 @@ class Pty:
         self._output = b""
         self.process = subprocess.Popen(
             command,
-            **dict.fromkeys(("stdin", "stdout", "stderr"), self.device),
+            stdin=self.device,
+            stdout=self.device,
+            stderr=self.device,
             env={**os.environ, "TERM": "xterm-256color"},
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
@@ -49,7 +53,8 @@ class Pty:
     @property
     def screen(self):
         """The rows of the last picture, and whatever was printed after it."""
-        return [_ESCAPE.sub("", row) for row in re.split(r"\033\[\d+;1H", self.output.rpartition("\033[1;1H")[2])]
+        _, _, picture = self.output.rpartition(_TOP_ROW)
+        return [_ESCAPE.sub("", row) for row in _START_OF_ROW.split(picture)]
 
     def until(self, condition):
         deadline = time.monotonic() + 20

@@ -49,12 +49,16 @@ class ToyKind(Kind):
     data_type = ToyData
 
     def scans(self, scope):
-        return [Scan(MACHINE, "toys", lambda tables: Found([self.item(observe(path)) for path in find()]))]
+        return [Scan(MACHINE, "toys", self.scan)]
+
+    def scan(self, tables):
+        return Found([self.item(observe(path)) for path in find()])
 
     def judge(self, facts):
-        finding = (
-            Finding(BLOCKED, "full", "it holds something") if facts.length else Finding(SAFE, "empty", "it is empty")
-        )
+        if facts.length:
+            finding = Finding(BLOCKED, "full", "it holds something")
+        else:
+            finding = Finding(SAFE, "empty", "it is empty")
         return judged([facts.path], [finding], ToyData(facts.path))
 
     def label(self, data):

@@ -1,14 +1,31 @@
 // What the keys and the mouse do.
 const review = new Review(JSON.parse($("data").textContent));
 const VIEWS = ["open", "ready", "sent", "all"];
-const state = { visible: [], card: review.cards[0], sheetIndex: 0, view: "all", served: false, finished: false, onOverview: Boolean(review.data.overview) };
+const state = {
+  visible: [], // the cards that the view and the filter leave
+  card: review.cards[0],
+  sheetIndex: 0,
+  view: "all",
+  served: false,
+  finished: false,
+  onOverview: Boolean(review.data.overview),
+};
+
+function isInView(card) {
+  return state.view === "all" || state.view === review.state(card);
+}
+
+// The filter names a whole group if there is one of that name, and otherwise part of a path.
+function filteredCards() {
+  const filter = $("filter").value.trim().toLowerCase();
+  if (!filter) return review.cards;
+  const group = review.cards.filter((card) => card.groups.some((name) => name.toLowerCase() === filter));
+  if (group.length) return group;
+  return review.cards.filter((card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(filter)));
+}
 
 function refresh() {
-  const filter = $("filter").value.trim().toLowerCase();
-  const isGroup = (card) => card.groups.some((group) => group.toLowerCase() === filter);
-  const hasPath = (card) => card.sheets.some((sheet) => sheet.name.toLowerCase().includes(filter));
-  const matches = filter && review.cards.some(isGroup) ? isGroup : hasPath;
-  state.visible = review.cards.filter((card) => [review.state(card), "all"].includes(state.view) && (!filter || matches(card)));
+  state.visible = filteredCards().filter(isInView);
   if (!state.visible.includes(state.card)) Object.assign(state, { card: state.visible[0], sheetIndex: 0 });
   view.draw(state);
 }
@@ -74,18 +91,25 @@ function cycleDestination() {
 function undo() {
   const card = review.undo();
   if (!card) return say("There is nothing to undo. Sent rows are locked.");
-  if (![review.state(card), "all"].includes(state.view)) state.view = "all";
+  if (!isInView(card)) state.view = "all";
   select(card);
+}
+
+function tallyOfSuggestions(cards) {
+  const counts = new Map();
+  for (const card of cards) {
+    const { label } = choiceOf(card, card.suggestion);
+    counts.set(label, (counts.get(label) || 0) + 1);
+  }
+  return [...counts].map(([label, count]) => `${label} ${count}`).join(" · ");
 }
 
 function acceptAll() {
   const remaining = state.visible.filter((card) => review.state(card) === "open");
   if (!remaining.length) return;
-  const tally = new Map();
-  for (const { label } of remaining.map((card) => choiceOf(card, card.suggestion))) tally.set(label, (tally.get(label) || 0) + 1);
   const [heading, text] = $("confirm").children;
   heading.textContent = `Take ${remaining.length} ${remaining.length === 1 ? "suggestion" : "suggestions"}?`;
-  text.textContent = `${[...tally].map(([label, count]) => `${label} ${count}`).join(" · ")}. You can undo this until you send it.`;
+  text.textContent = `${tallyOfSuggestions(remaining)}. You can undo this until you send it.`;
   $("confirm").querySelector("[value=yes]").onclick = () => {
     review.decide(remaining.map((card) => [card, card.suggestion]));
     refresh();
@@ -113,6 +137,15 @@ async function send(route) {
     else say(`Not sent: ${error.message}`);
   }
   document.body.inert = false;
+  refresh();
+}
+
+async function askWhatWasSent() {
+  try {
+    await review.exchange("verdicts");
+  } catch {
+    state.served = false;
+  }
   refresh();
 }
 
@@ -191,4 +224,4 @@ $("theme").onclick = () => {
 if (review.data.overview) drawOverview(review.data.overview, showGroup);
 state.served = location.hostname === "127.0.0.1";
 refresh();
-if (state.served) review.exchange("verdicts").catch(() => (state.served = false)).then(refresh);
+if (state.served) askWhatWasSent();

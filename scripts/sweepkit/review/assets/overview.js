@@ -1,5 +1,6 @@
 // Where the space and the memory went: a bar for each kind and each repository, split by verdict.
 const SHARES = ["safe", "ask", "blocked"];
+const MOST_BARS = 9;
 
 function humanSize(bytes) {
   const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1) * 1.0005) / 3), 4);
@@ -7,12 +8,16 @@ function humanSize(bytes) {
   return `${size.toFixed(step && size < 9.95 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
 }
 
+function amountOf(group, share, measure) {
+  return group.shares[share]?.[measure] || 0;
+}
+
 function sumOf(group, measure) {
-  return SHARES.reduce((sum, share) => sum + (group.shares[share]?.[measure] || 0), 0);
+  return SHARES.reduce((sum, share) => sum + amountOf(group, share, measure), 0);
 }
 
 function drawOverview(overview, showGroup) {
-  const total = (share, measure) => overview.kinds.reduce((sum, group) => sum + (group.shares[share]?.[measure] || 0), 0);
+  const total = (share, measure) => overview.kinds.reduce((sum, group) => sum + amountOf(group, share, measure), 0);
   const figure = (value, label) => element("p", {}, element("b", {}, value), label);
   $("figures").replaceChildren(
     figure(humanSize(total("safe", "bytes")), "of disk is safe to free"),
@@ -29,19 +34,35 @@ function drawOverview(overview, showGroup) {
 }
 
 function chart(title, groups, measure, showGroup) {
-  const ranked = groups.filter((group) => sumOf(group, measure)).sort((a, b) => sumOf(b, measure) - sumOf(a, measure));
+  const ranked = groups.filter((group) => sumOf(group, measure));
+  ranked.sort((a, b) => sumOf(b, measure) - sumOf(a, measure));
+  const section = element("section", { hidden: !ranked.length }, element("h3", {}, title));
+  for (const group of ranked.slice(0, MOST_BARS)) {
+    section.append(bar(group, measure, sumOf(ranked[0], measure), showGroup));
+  }
+  if (ranked.length > MOST_BARS) section.append(element("p", {}, `and ${ranked.length - MOST_BARS} smaller ones`));
+  return section;
+}
+
+// An amount of `longest` would fill the track.
+function bar(group, measure, longest, showGroup) {
   const format = measure === "items" ? String : humanSize;
-  const bars = ranked.slice(0, 9).map((group) => {
-    const present = SHARES.filter((share) => group.shares[share]?.[measure]);
-    const parts = present.map((share) => {
-      const part = element("i", { className: share });
-      part.style.width = `${(100 * group.shares[share][measure]) / sumOf(ranked[0], measure)}%`;
-      return part;
-    });
-    const split = present.map((share) => `${format(group.shares[share][measure])} ${share}`).join(", ");
-    const cells = [element("span", {}, group.name), element("span", { className: "track" }, ...parts), element("b", {}, format(sumOf(group, measure)))];
-    return element("button", { className: "bar", title: split, ariaLabel: `${group.name}: ${split}`, onclick: () => showGroup(group.name) }, ...cells);
-  });
-  const rest = ranked.length > 9 ? [element("p", {}, `and ${ranked.length - 9} smaller ones`)] : [];
-  return element("section", { hidden: !ranked.length }, element("h3", {}, title), ...bars, ...rest);
+  const track = element("span", { className: "track" });
+  const captions = [];
+  for (const share of SHARES) {
+    const amount = amountOf(group, share, measure);
+    if (!amount) continue;
+    const part = element("i", { className: share });
+    part.style.width = `${(100 * amount) / longest}%`;
+    track.append(part);
+    captions.push(`${format(amount)} ${share}`);
+  }
+  const title = captions.join(", ");
+  return element(
+    "button",
+    { className: "bar", title, ariaLabel: `${group.name}: ${title}`, onclick: () => showGroup(group.name) },
+    element("span", {}, group.name),
+    track,
+    element("b", {}, format(sumOf(group, measure))),
+  );
 }

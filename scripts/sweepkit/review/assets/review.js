@@ -13,7 +13,9 @@ class Review {
   }
 
   decisionOn(card) {
-    return { decision: "", into: card.destinations[0] || "", reason: "", ...(this.sent.get(card.id) || this.drafts.get(card.id)) };
+    const undecided = { decision: "", into: card.destinations[0] || "", reason: "" };
+    const chosen = this.sent.get(card.id) || this.drafts.get(card.id);
+    return { ...undecided, ...chosen };
   }
 
   state(card) {
@@ -69,15 +71,20 @@ class Review {
 
   // What the server would have written: the plan, with only the decided items.
   decisionsFile() {
-    const items = this.cards.flatMap((card, index) => {
+    const items = [];
+    for (const [index, card] of this.cards.entries()) {
       const { decision, into, reason } = this.decisionOn(card);
       const choice = choiceOf(card, decision);
-      if (!choice || choice.refusal) return [];
-      const added = { ...(choice.takes_destination && { into }), ...(choice.takes_reason && reason && { reason }) };
-      return [{ ...this.data.plan.items[index], ...added, decision }];
-    });
-    const count = (verdict) => items.filter((item) => item.verdict === verdict).length;
-    const summary = Object.fromEntries(Object.keys(this.data.plan.summary).map((name) => [name, count(name)]));
+      if (!choice || choice.refusal) continue;
+      const item = { ...this.data.plan.items[index] };
+      if (choice.takes_destination) item.into = into;
+      if (choice.takes_reason && reason) item.reason = reason;
+      items.push({ ...item, decision });
+    }
+    const summary = {};
+    for (const verdict of Object.keys(this.data.plan.summary)) {
+      summary[verdict] = items.filter((item) => item.verdict === verdict).length;
+    }
     return JSON.stringify({ ...this.data.plan, summary, items }, null, 1);
   }
 

@@ -33,11 +33,22 @@ class View {
     $("title").textContent = review.data.title;
     $("place").textContent = review.data.place;
     document.title = `${review.data.title} · ${splitPath(review.data.place)[1]}`;
-    const labels = new Map(); // key -> what it does, for each kind
-    for (const { key, label } of review.cards.flatMap((card) => card.choices)) labels.set(key, new Set(labels.get(key)).add(label));
-    $("choice-keys").append(...[...labels.keys()].flatMap((key) => [element("kbd", {}, key), " "]));
-    $("choice-names").textContent = [...labels.values()].map((names) => [...names].join(" or ")).join(", ");
     $("show-overview").hidden = !review.data.overview;
+    this.drawChoiceKeys();
+  }
+
+  drawChoiceKeys() {
+    const labels = new Map(); // key -> what it does, on any card
+    for (const { key, label } of this.review.cards.flatMap((card) => card.choices)) {
+      if (!labels.has(key)) labels.set(key, new Set());
+      labels.get(key).add(label);
+    }
+    const meanings = [];
+    for (const [key, names] of labels) {
+      $("choice-keys").append(element("kbd", {}, key), " ");
+      meanings.push([...names].join(" or "));
+    }
+    $("choice-names").textContent = meanings.join(", ");
   }
 
   makeRow(card) {
@@ -74,10 +85,15 @@ class View {
     Object.assign(row, { look, hidden: !isShown, className: `row ${state}${card.warning && " final"}` });
     row.setAttribute("aria-selected", isSelected);
     const badge = row.lastChild;
-    badge.textContent = decision ? (state === "sent" ? "✓ " : "") + choiceOf(card, decision).label : card.badge;
     badge.title = card.warning;
-    if (decision) badge.dataset.decision = decision;
-    else delete badge.dataset.decision;
+    if (decision) {
+      const tick = state === "sent" ? "✓ " : "";
+      badge.textContent = tick + choiceOf(card, decision).label;
+      badge.dataset.decision = decision;
+    } else {
+      badge.textContent = card.badge;
+      delete badge.dataset.decision;
+    }
   }
 
   drawTotals(view, served, finished, visible) {
@@ -99,11 +115,18 @@ class View {
 
   drawNothing(served, finished) {
     const [heading, text] = $("nothing").children;
-    const allJudged = this.review.cards.length && !this.review.inState("open").length;
-    let words = ["Nothing here", this.review.cards.length ? "No row matches this view and filter." : "The plan has no rows."];
-    if (allJudged) words = ["Every row has a verdict", `Look them over under Ready, or finish to ${served ? "hand them back" : "download them"}.`];
-    if (finished) words = ["Handed back", "Go back to the terminal, or to your agent. Nothing changes until the verdicts are applied there."];
-    [heading.textContent, text.textContent] = words;
+    [heading.textContent, text.textContent] = this.whyNoCard(served, finished);
+  }
+
+  // Returns a heading and a sentence.
+  whyNoCard(served, finished) {
+    if (finished) {
+      return ["Handed back", "Go back to the terminal, or to your agent. Nothing changes until the verdicts are applied there."];
+    }
+    if (!this.review.cards.length) return ["Nothing here", "The plan has no rows."];
+    if (this.review.inState("open").length) return ["Nothing here", "No row matches this view and filter."];
+    const ending = served ? "hand them back" : "download them";
+    return ["Every row has a verdict", `Look them over under Ready, or finish to ${ending}.`];
   }
 
   drawCard(card, sheetIndex) {
@@ -141,7 +164,8 @@ class View {
     $("call").dataset.decision = decision;
     const refusal = this.review.state(card) === "fixed" && card.choices[0].refusal;
     const effect = isLocked ? "Sent, and locked." : chosen?.effect;
-    $("call").replaceChildren(...(chosen ? [element("b", {}, chosen.label), " ", effect] : [refusal || "— undecided —"]));
+    if (chosen) $("call").replaceChildren(element("b", {}, chosen.label), " ", effect);
+    else $("call").replaceChildren(refusal || "— undecided —");
     $("warning").textContent = card.warning;
     $("suggestion").hidden = Boolean(refusal);
     $("suggestion").textContent = `suggested ${choiceOf(card, card.suggestion)?.label} — ${card.why}`;
