@@ -5,6 +5,7 @@ import pytest
 from support.commands import undo
 from support.notes import Notes, committed, note
 from support.project import write
+from sweepkit.core.item import item_id
 
 VERDICTS = {"a-plan.md": "delete", "b-plan.md": "fold", "c-plan.md": "park"}
 
@@ -100,3 +101,19 @@ def test_no_commit_is_made_in_the_middle_of_a_merge(project, notes):
     project.branch("other")
     project.git("merge", "-q", "--no-ff", "--no-commit", "other")
     assert notes.settle(VERDICTS, "--commit", expect=1).refused("merge is under way")
+
+
+def test_a_plan_cannot_ask_for_a_commit(project, notes):
+    tip = project.git("rev-parse", "HEAD")
+    smuggled = {"id": item_id("commit", [str(project.root)]), "kind": "commit", "verdict": "safe"}
+    notes.items.append({**smuggled, "path": str(project.root), "paths": []})
+    notes.save()
+    assert "cannot ask for a commit" in notes.settle(VERDICTS, expect=1).out
+    assert project.git("rev-parse", "HEAD") == tip
+
+
+def test_an_ignored_list_is_committed_only_if_it_is_tracked(project, notes):
+    committed(project.root, {".gitignore": "TODO.md\nprivate.md\n", "d-plan.md": note("d")})
+    Notes.scan(project.root).settle({"b-plan.md": "fold:TODO.md", "d-plan.md": "fold:private.md"}, "--commit")
+    changed = project.git("show", "--format=", "--name-only").split()
+    assert changed == [".loose-ends/ledger.json", "TODO.md", "b-plan.md", "d-plan.md"]

@@ -165,7 +165,8 @@ def test_undo_overwrites_nothing_newer(repo):
     write(repo.root, {"a-plan.md": note("a"), "b-plan.md": note("b")})
     Notes.scan(repo.root).settle({"a-plan.md": "delete", "b-plan.md": "park"})
     write(repo.root, {"a-plan.md": "newer", "b-plan.md": "newer"})
-    assert undo(expect=1).summary["failed"] == 2 == sweepkit("undo", expect=1).summary["failed"]
+    assert undo(expect=1).summary["failed"] == 2
+    assert sweepkit("undo", expect=1).summary["failed"] == 2
     assert {path.read_text() for path in repo.root.glob("*.md")} == {"newer"}
 
 
@@ -261,3 +262,10 @@ def test_undo_names_the_saved_copy_when_the_worktree_is_gone(repo, home):
     Notes.scan(repo.root).settle({"plan.md": "delete"})
     repo.git("worktree", "remove", "--force", tree)
     assert "take the files from" in undo(expect=1).out
+
+
+def test_a_note_may_hold_text_that_the_locale_cannot_spell(repo, monkeypatch):
+    write(repo.root, {"plan.md": "# Café plan\n\nStatus: ébauche\n\n- [ ] crème\n".encode()})
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert Notes.scan(repo.root).settle({"plan.md": "delete"}).summary["done"] == 1

@@ -1,0 +1,93 @@
+"""Many notes share one write of the ledger, the index and a list. Each still stands or falls alone."""
+
+import itertools
+import json
+
+import pytest
+
+from support.commands import undo
+from support.notes import OPEN, Notes, committed, note
+from support.project import write
+from support.tools import just_before, shim
+
+LEDGER = ".loose-ends/ledger.json"
+PLANS = ("a-plan.md", "b-plan.md", "c-plan.md")
+
+
+def in_ledger(root):
+    return [entry["path"] for entry in json.loads((root / LEDGER).read_text())["entries"]]
+
+
+def git_runs_to_settle(repo, home, count, decision):
+    names = [f"{decision}{count}x{number}-plan.md" for number in range(count)]
+    committed(repo.root, {name: note(name[:-8]) for name in names})
+    notes = Notes.scan(repo.root)
+    write(home, {"git.log": ""})
+    notes.settle(dict.fromkeys(names, decision), "--commit")
+    return len((home / "git.log").read_text())
+
+
+@pytest.mark.parametrize("decision", ["delete", "fold", "park"])
+def test_more_notes_take_no_more_runs_of_git(repo, home, monkeypatch, decision):
+    committed(repo.root, {"TODO.md": "# Mine\n", LEDGER: '{"version": 1, "entries": []}'})
+    shim(monkeypatch, "git", 'printf . >> ~/git.log; exec "$REAL" "$@"')
+    assert git_runs_to_settle(repo, home, 2, decision) == git_runs_to_settle(repo, home, 20, decision)
+
+
+def test_each_entry_has_its_own_records(repo):
+    committed(repo.root, {name: note(name[0]) for name in PLANS})
+    notes = Notes.scan(repo.root)
+    notes.settle(dict.fromkeys(PLANS, "delete"))
+    undo("--only", notes.row("b-plan.md")["id"])
+    assert repo.git("diff", "--cached", "--name-only").split() == ["a-plan.md", "c-plan.md"]
+    assert in_ledger(repo.root) == ["a-plan.md", "c-plan.md"]
+
+
+@pytest.mark.parametrize("first", [None, "# Mine\n\n- [ ] no line end", "# Mine\n\n```\nan open fence\n"])
+def test_folds_are_undone_in_any_order(repo, first):
+    write(repo.root, {name: note(name[0]) for name in PLANS[:2]})
+    if first:
+        write(repo.root, {"TODO.md": first})
+    before, notes = repo.state(), Notes.scan(repo.root)
+    for order in itertools.permutations(PLANS[:2]):
+        notes.settle(dict.fromkeys(order, "fold"))
+        for name in order:
+            undo("--only", notes.row(name)["id"])
+        assert repo.state() == before
+
+
+@pytest.mark.parametrize("decision", ["delete", "fold", "park"])
+def test_a_note_edited_at_the_last_moment_fails_alone(repo, monkeypatch, decision):
+    committed(repo.root, {name: note(name[0]) for name in PLANS})
+    notes = Notes.scan(repo.root)
+    # The journal notes the repository's first commit once the whole batch has been judged.
+    just_before(monkeypatch, "--max-parents=0", f"echo more >> {repo.root}/b-plan.md")
+    ran = notes.settle(dict.fromkeys(PLANS, decision), expect=1)
+    assert "b-plan.md was edited at the last moment" in ran.out
+    assert (repo.root / "b-plan.md").read_text() == note("b") + "more\n"
+    assert in_ledger(repo.root) == ["a-plan.md", "c-plan.md"]
+    if decision == "fold":
+        assert (repo.root / "TODO.md").read_text().count("step 0") == 2
+
+
+def test_a_locked_index_fails_only_the_notes_that_are_in_it(repo):
+    committed(repo.root, {"a-plan.md": note("a")})
+    write(repo.root, {"b-plan.md": note("b")})
+    notes = Notes.scan(repo.root)
+    write(repo.root, {".git/index.lock": ""})
+    notes.settle({"a-plan.md": "delete", "b-plan.md": "delete"}, expect=1)
+    assert (repo.root / "a-plan.md").exists()
+    assert in_ledger(repo.root) == ["b-plan.md"]
+
+
+def test_a_fold_goes_back_with_the_twin_that_was_to_add_its_items(repo):
+    committed(repo.root, {"a-plan.md": OPEN})
+    write(repo.root, {"b-plan.md": OPEN})
+    before, notes = repo.state(), Notes.scan(repo.root)
+    notes.items.sort(key=lambda item: item["paths"])
+    notes.save()
+    write(repo.root, {".git/index.lock": ""})
+    ran = notes.settle({"a-plan.md": "fold:TODO.md", "b-plan.md": "fold:TODO.md"}, expect=1)
+    (repo.root / ".git/index.lock").unlink()
+    assert "with a-plan.md, which failed" in ran.out
+    assert repo.state() == before
