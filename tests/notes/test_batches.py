@@ -8,7 +8,7 @@ import pytest
 from support.commands import undo
 from support.notes import OPEN, Notes, committed, note
 from support.project import write
-from support.tools import just_before, shim
+from support.tools import shim
 
 LEDGER = ".loose-ends/ledger.json"
 PLANS = ("a-plan.md", "b-plan.md", "c-plan.md")
@@ -57,15 +57,17 @@ def test_folds_are_undone_in_any_order(repo, first):
 
 
 @pytest.mark.parametrize("decision", ["delete", "fold", "park"])
-def test_a_note_edited_at_the_last_moment_fails_alone(repo, monkeypatch, decision):
-    committed(repo.root, {name: note(name[0]) for name in PLANS})
+def test_a_note_edited_at_the_last_moment_fails_alone(repo, home, monkeypatch, decision):
+    tree = repo.worktree("lane", home / "lane")
+    committed(tree, {name: note(name[0]) for name in PLANS})
     notes = Notes.scan(repo.root)
-    # The journal notes the repository's first commit once the whole batch has been judged.
-    just_before(monkeypatch, "--max-parents=0", f"echo more >> {repo.root}/b-plan.md")
+    # The worktree's index is looked at just after the first note has been found unchanged.
+    edit = f'case "$PWD $*" in "{tree} "*diff-files*) echo more >> a-plan.md;; esac'
+    shim(monkeypatch, "git", f'{edit}; exec "$REAL" "$@"')
     ran = notes.settle(dict.fromkeys(PLANS, decision), expect=1)
-    assert "b-plan.md was edited at the last moment" in ran.out
-    assert (repo.root / "b-plan.md").read_text() == note("b") + "more\n"
-    assert in_ledger(repo.root) == ["a-plan.md", "c-plan.md"]
+    assert "a-plan.md was edited at the last moment" in ran.out
+    assert (tree / "a-plan.md").read_text() == note("a") + "more\n"
+    assert in_ledger(repo.root) == ["b-plan.md", "c-plan.md"]
     if decision == "fold":
         assert (repo.root / "TODO.md").read_text().count("step 0") == 2
 

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _VOLATILE = "volatile"
 _ABSOLUTE = "absolute"
+_PROSE = "prose"
 _TYPE_NAMES = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -32,6 +33,11 @@ def volatile(default: T) -> T:
 def absolute_path() -> str:
     """Marks a required field that must hold an absolute path."""
     return cast(str, dataclasses.field(metadata={_ABSOLUTE: True}))
+
+
+def prose() -> str:
+    """Marks an optional text that is never passed to the system, so that the locale need not be able to spell it."""
+    return dataclasses.field(default="", metadata={_PROSE: True})
 
 
 def encode(record: object, omit_defaults: bool = False) -> dict[str, Any]:
@@ -52,6 +58,9 @@ def decode(record_type: type[T], document: Mapping[str, Any]) -> T:
     for field in _fields_of(record_type):
         value = document.get(field.name)
         if value is None and field.default is not dataclasses.MISSING:
+            continue
+        if field.metadata.get(_PROSE) and isinstance(value, str):
+            values[field.name] = value
             continue
         values[field.name] = _decode_value(annotations[field.name], value, field.name)
         if field.metadata.get(_ABSOLUTE) and not os.path.isabs(values[field.name]):

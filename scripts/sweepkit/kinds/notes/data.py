@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Optional, Sequence
 
-from sweepkit.core.codec import absolute_path, volatile
+from sweepkit.core.codec import absolute_path, prose, volatile
 
 TOOL = "loose-ends"
 NOTE = "note"
@@ -15,7 +15,7 @@ class NoteFile:
     """One file of an item, as a reviewer shows it."""
 
     path: str
-    title: str = ""
+    title: str = prose()
     kind: str = ""
     tracking: str = ""
     age_days: int = 0
@@ -24,10 +24,10 @@ class NoteFile:
     ticked_boxes: int = 0
     fold_lines: int = 0
     left_behind: int = 0
-    status: str = ""
+    status: str = prose()
     twin: str = ""
     gone: Sequence[str] = ()
-    text: str = ""
+    text: str = prose()
 
 
 @dataclass(frozen=True)
