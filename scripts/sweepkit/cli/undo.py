@@ -1,15 +1,17 @@
-"""The command `undo`."""
+"""The command `undo`, which also purges and lists runs."""
 
 from __future__ import annotations
 
 import argparse
 import time
+from collections import Counter
 from contextlib import ExitStack
-from typing import Any, Sequence
+from typing import NamedTuple, Sequence
 
-from sweepkit.core import access, expiry, relocation, runs, state, undo
+from sweepkit.core import access, codec, expiry, pins, relocation, runs, state, undo
 from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome
+from sweepkit.core.run_listing import ListedRun, list_runs
 from sweepkit.errors import UsageError
 from sweepkit.kinds import all_kinds
 from sweepkit.reports import outcomes
@@ -25,136 +27,195 @@ _RESTORE_TITLES = {
     LOST: "Gone for good",
     GONE: "Nothing to do",
 }
-_PURGE_TITLES = {FAILED: "Not purged", DONE: "Purged for good", WOULD: "Would purge for good", GONE: "Nothing to do"}
+_PURGE_TITLES = {
+    FAILED: "Not purged",
+    DONE: "Purged for good",
+    WOULD: "Would purge for good",
+    GONE: "Nothing to do",
+}
+
+
+class _Result(NamedTuple):
+    outcomes: list[Outcome]
+    notices: list[str]
 
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
     if args.list:
-        return _list(args)
+        _list(args)
+        return 0
+    result = _Result([], [])
     with ExitStack() as stack:
         if args.apply:
             stack.enter_context(state.exclusive())
         run = runs.load(args.run)
-        results: list[Outcome] = []
-        notices: list[str] = []
         if run:
-            results, notices = _carry_out(run, args)
-    _show(invocation, args, run, results, notices)
-    return 1 if outcomes.count(results, FAILED) else 0
-
-
-def _carry_out(run: Run, args: argparse.Namespace) -> tuple[list[Outcome], list[str]]:
-    """Restoring purges nothing, however old: the user may want that run next."""
-    entries = _chosen(run, args.only)
-    others = [other for other in runs.load_all()[0] if other.id != run.id]
-    later = [other for other in others if other.id > run.id]
-    located = relocation.locate(run, undo.reversers_of(all_kinds()), args.repo)
-    notices = [f"{old} has moved to {new}" for old, new in located.moves.items()]
-    if later and not args.run:
-        notices.append(f"this is the last clean-up; {counted(len(later), 'later pool release')} can be named instead")
-    run.relocate(located.moves)
-    if args.purge:
-        notices += access.check(access.folders_to_purge(entries), args.apply)
-        results, said = _purge(run, entries, located, args)
-        return results, notices + said + expiry.expire(others, args.apply)
-    for other in later:
-        other.relocate(located.moves)
-    notices += access.check(access.folders_to_restore(entries), args.apply)
-    with progress_line() as progress:
-        return undo.undo(entries, undo.reversers_of(all_kinds()), args.apply, progress, later, located), notices
-
-
-def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
-    if unknown := sorted(set(only) - {entry.item_id for entry in run.entries}):
-        raise UsageError(f"run {run.id} has no item {some_of(unknown)}; see its items with --list {run.id}")
-    return [entry for entry in run.entries if not only or entry.item_id in only]
-
-
-def _purge(
-    run: Run, entries: Sequence[Entry], located: relocation.Located, args: argparse.Namespace
-) -> tuple[list[Outcome], list[str]]:
-    """A half-done item may still be in use, with its only copy of some files in the trash."""
-    spared = [entry for entry in entries if entry.half_done and not args.only]
-    doomed = [entry for entry in entries if entry not in spared]
-    already = [entry for entry in entries if "purged" in entry.marks]
-    problems = dict.fromkeys(spared, "it is half done; undo it, or name it with --only to purge it")
-    if args.apply:
-        purged = expiry.purge(run, doomed, located.unfound)
-        problems.update(purged.problems)
-        notices = purged.notices
-    else:
-        causes = expiry.unreachable_pins(doomed, located.unfound)
-        notices = [f"{cause}, so its pins would be left; say where it is with --repo" for cause in causes]
-    results = []
-    for entry in entries:
-        outcome = Outcome(entry.item_id, entry.kind, entry.label, DONE if args.apply else WOULD)
-        if entry in problems:
-            outcome = outcome._replace(status=FAILED, message=problems[entry])
-        elif entry in already:
-            outcome = outcome._replace(status=GONE, message="already purged")
-        results.append(outcome)
-    return results, notices
-
-
-def _show(
-    invocation: Invocation, args: argparse.Namespace, run: Run | None, results: list[Outcome], notices: list[str]
-) -> None:
-    verb = "purge" if args.purge else "undo"
-    partly_lost = sum(result.status != LOST and bool(result.lost) for result in results)
-    summary = {
-        "mode": verb if args.apply else f"{verb}-dry-run",
-        **{status: outcomes.count(results, status) for status in (DONE, WOULD, GONE, FAILED)},
-        "run": run.id if run else "none",
-        LOST: outcomes.count(results, LOST) + partly_lost,
-        "partly_lost": partly_lost,
-    }
-    if args.json:
-        outcomes.print_json("undo", summary, results, notices=notices)
-        return
-    heading, closing = "There is no run to undo", []
-    if run:
-        heading = f"Run {run.id} ({run.tool}, {_when(run.started)})" + ("" if args.apply else ": dry run")
-    if run and outcomes.count(results, WOULD):
-        arguments = invocation.arguments if args.run else [run.id, *invocation.arguments]
-        closing.append(f"To do it: {invocation.command('undo', *arguments, '--apply')}")
-    sections = outcomes.sections(results, _PURGE_TITLES if args.purge else _RESTORE_TITLES, _phrase)
-    print_report(Report(heading, notices, sections, closing, summary, "shown by --json"))
-
-
-def _phrase(action: Action) -> str:
-    return action.text if action.reversible else f"cannot be restored: {action.text}"
-
-
-def _list(args: argparse.Namespace) -> int:
-    stored, problems = runs.load_all()
-    if args.run:
-        stored, problems = [run for run in [runs.load(args.run)] if run], []
-    listed = runs.describe(stored)
-    summary = {"mode": "list", "runs": len(listed), "bytes": sum(run["bytes"] for run in listed)}
-    if args.json:
-        outcomes.print_json("undo", summary, [], runs=listed, notices=problems)
-        return 0
-    sections = [Section("Runs, newest first", BOLD, [_run_row(run) for run in listed])]
-    if args.run:
-        rows = [Row([item["id"], item["kind"], item["state"], item["label"]]) for item in listed[0]["items"]]
-        sections.append(Section("Items", BOLD, rows))
-    heading = f"Runs in {state.state_dir()}" if listed else "There are no runs"
-    print_report(Report(heading, problems, sections, [], summary, "shown by --json"))
+            result = _carry_out(run, args)
+    _show(invocation, args, run, result)
+    if outcomes.count(result.outcomes, FAILED):
+        return 1
     return 0
 
 
-def _run_row(run: dict[str, Any]) -> Row:
-    states = [item["state"] for item in run["items"]]
-    held = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
-    size = ("" if run["bytes_complete"] else "over ") + human_size(run["bytes"])
-    if run["kept"]:
-        fate = "what is not restored stays until it is undone or purged"
-    elif run["expires"] < time.time():
-        fate = "expired, so the next apply purges it"
+def _carry_out(run: Run, args: argparse.Namespace) -> _Result:
+    entries = _chosen(run, args.only)
+    reversers = undo.reversers_of(all_kinds())
+    stored, _ = runs.load_all()
+    other_runs = [other for other in stored if other.id != run.id]
+    later_runs = [other for other in other_runs if other.id > run.id]
+
+    located = relocation.locate(run, reversers, args.repo)
+    run.relocate(located.moves)
+    notices = []
+    for old, new in located.moves.items():
+        notices.append(f"{old} has moved to {new}")
+    if later_runs and not args.run:
+        releases = counted(len(later_runs), "later pool release")
+        notices.append(f"this is the last clean-up; {releases} can be named instead")
+
+    if args.purge:
+        notices += access.check(pins.git_dirs(entries), args.apply)
+        purged = _purge(run, entries, located, args)
+        # Only a purge expires other runs. Whoever restores this one may want an old one next.
+        notices += purged.notices + expiry.expire(other_runs, args.apply)
+        return _Result(purged.outcomes, notices)
+
+    for later_run in later_runs:
+        later_run.relocate(located.moves)
+    notices += access.check(access.folders_to_restore(entries, reversers), args.apply)
+    with progress_line() as progress:
+        undone = undo.undo(entries, reversers, args.apply, progress, later_runs, located)
+    return _Result(undone, notices)
+
+
+def _chosen(run: Run, only: Sequence[str]) -> list[Entry]:
+    chosen_ids = set(only)
+    if not chosen_ids:
+        return list(run.entries)
+    unknown = sorted(chosen_ids - {entry.item_id for entry in run.entries})
+    if unknown:
+        raise UsageError(f"run {run.id} has no item {some_of(unknown)}; see its items with --list {run.id}")
+    return [entry for entry in run.entries if entry.item_id in chosen_ids]
+
+
+def _purge(run: Run, entries: Sequence[Entry], located: relocation.Located, args: argparse.Namespace) -> _Result:
+    purged_before = {entry for entry in entries if entry.is_purged}
+    doomed, problems = [], {}
+    for entry in entries:
+        # A half-done item may still be in use, with its only copy of some files in the trash.
+        if entry.half_done and not args.only:
+            problems[entry] = "it is half done; undo it, or name it with --only to purge it"
+        else:
+            doomed.append(entry)
+
+    notices = []
+    if args.apply:
+        success = DONE
+        purged = expiry.purge(run, doomed, located.unfound)
+        problems.update(purged.problems)
+        notices += purged.notices
     else:
-        fate = f"expires {_when(run['expires'])[:10]}"
-    text = f"{counted(len(states), 'item')}: {held}; {fate}"
-    return Row([run["id"], run["tool"], _when(run["started"]), size, text])
+        success = WOULD
+        for cause in expiry.unreachable_pins(doomed, located.unfound):
+            notices.append(f"{cause}, so its pins would be left; say where it is with --repo")
+
+    results = []
+    for entry in entries:
+        status, message = success, ""
+        if entry in problems:
+            status, message = FAILED, problems[entry]
+        elif entry in purged_before:
+            status, message = GONE, "already purged"
+        results.append(Outcome(entry.item_id, entry.kind, entry.label, status, message))
+    return _Result(results, notices)
+
+
+def _show(invocation: Invocation, args: argparse.Namespace, run: Run | None, result: _Result) -> None:
+    summary = _summary(args, run, result.outcomes)
+    if args.json:
+        outcomes.print_json("undo", summary, result.outcomes, notices=result.notices)
+        return
+    heading = "There is no run to undo"
+    closing = []
+    if run:
+        heading = f"Run {run.id} ({run.tool}, {_when(run.started)})"
+        if not args.apply:
+            heading += ": dry run"
+    if run and outcomes.count(result.outcomes, WOULD):
+        arguments = list(invocation.arguments)
+        if not args.run:  # by then another run may be the last
+            arguments.insert(0, run.id)
+        closing.append(f"To do it: {invocation.command('undo', *arguments, '--apply')}")
+    titles = _PURGE_TITLES if args.purge else _RESTORE_TITLES
+    sections = outcomes.sections(result.outcomes, titles, _phrase)
+    print_report(Report(heading, result.notices, sections, closing, summary, "shown by --json"))
+
+
+def _summary(args: argparse.Namespace, run: Run | None, results: Sequence[Outcome]) -> dict[str, object]:
+    mode = "purge" if args.purge else "undo"
+    if not args.apply:
+        mode += "-dry-run"
+    partly_lost = 0
+    for outcome in results:
+        if outcome.lost and outcome.status != LOST:
+            partly_lost += 1
+    summary: dict[str, object] = {"mode": mode}
+    for status in (DONE, WOULD, GONE, FAILED):
+        summary[status] = outcomes.count(results, status)
+    summary["run"] = run.id if run else "none"
+    summary[LOST] = outcomes.count(results, LOST) + partly_lost
+    summary["partly_lost"] = partly_lost
+    return summary
+
+
+def _phrase(action: Action) -> str:
+    if action.reversible:
+        return action.text
+    return f"cannot be restored: {action.text}"
+
+
+def _list(args: argparse.Namespace) -> None:
+    named_run = None
+    if args.run:
+        named_run = runs.load(args.run)
+    problems: list[str] = []
+    if named_run:
+        stored = [named_run]
+    else:
+        stored, problems = runs.load_all()
+    listed = list_runs(stored)
+    summary = {"mode": "list", "runs": len(listed), "bytes": sum(run.bytes for run in listed)}
+    if args.json:
+        documents = list(map(codec.encode, listed))
+        outcomes.print_json("undo", summary, [], runs=documents, notices=problems)
+        return
+    sections = [Section("Runs, newest first", BOLD, list(map(_run_row, listed)))]
+    if named_run:
+        rows = [Row([item.id, item.kind, item.state, item.label]) for item in listed[0].items]
+        sections.append(Section("Items", BOLD, rows))
+    heading = "There are no runs"
+    if listed:
+        heading = f"Runs in {state.state_dir()}"
+    print_report(Report(heading, problems, sections, [], summary, "shown by --json"))
+
+
+def _run_row(run: ListedRun) -> Row:
+    counts = []
+    for name, count in Counter(item.state for item in run.items).items():
+        counts.append(f"{count} {name}")
+    size = human_size(run.bytes)
+    if not run.bytes_complete:
+        size = f"over {size}"
+    text = f"{counted(len(run.items), 'item')}: {', '.join(counts)}; {_fate(run)}"
+    return Row([run.id, run.tool, _when(run.started), size, text])
+
+
+def _fate(run: ListedRun) -> str:
+    if run.kept:
+        return "what is not restored stays until it is undone or purged"
+    if run.expires < time.time():
+        return "expired, so the next apply purges it"
+    return f"expires {time.strftime('%Y-%m-%d', time.localtime(run.expires))}"
 
 
 def _when(moment: float) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Iterable, Sequence
 
-from sweepkit.core import pins
 from sweepkit.core.journal import Entry
+from sweepkit.core.reverser import Reversers, reverser_for
 from sweepkit.core.state import state_dir
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs, sandbox
@@ -14,16 +14,9 @@ from sweepkit.text import some_of
 
 
 def check(folders: Iterable[str], for_real: bool) -> list[str]:
-    """Raise if they or the state folder are closed to us. A dry run gets a notice instead.
-
-    Outside a sandbox, a repository with the wrong permissions fails its own items, and stops no others.
-    """
-    closed = []
-    for folder in dict.fromkeys((state_dir(), os.path.join(state_dir(), "runs"), *folders)):
-        if not fs.is_dir(folder) or os.access(folder, os.W_OK):
-            continue
-        if sandbox.name() or disk.is_read_only(folder):
-            closed.append(folder)
+    """Raise if they or the state folder are closed to us. A dry run gets a notice instead."""
+    needed = [state_dir(), os.path.join(state_dir(), "runs"), *folders]
+    closed = [folder for folder in set(needed) if _is_closed(folder)]
     if not closed:
         return []
     cause = f"{some_of(disk.outermost(closed))} cannot be written to"
@@ -32,20 +25,24 @@ def check(folders: Iterable[str], for_real: bool) -> list[str]:
     return [f"{cause}, so --apply would change nothing; {sandbox.way_out()}"]
 
 
+def _is_closed(folder: str) -> bool:
+    if not fs.is_dir(folder) or fs.is_writable(folder):
+        return False
+    # Outside a sandbox, a folder with the wrong permissions fails its own items, and no others.
+    return bool(sandbox.name()) or disk.is_read_only(folder)
+
+
 def git_folders(git_dir: str, has_worktree: bool) -> list[str]:
-    return [git_dir, os.path.join(git_dir, "worktrees")] if has_worktree else [git_dir]
+    if has_worktree:
+        return [git_dir, os.path.join(git_dir, "worktrees")]
+    return [git_dir]
 
 
-def folders_to_purge(entries: Sequence[Entry]) -> list[str]:
-    return [step.data["repo"] for entry in entries for step in entry.steps if step.type == pins.STEP]
-
-
-def folders_to_restore(entries: Sequence[Entry]) -> list[str]:
-    folders = []
+def folders_to_restore(entries: Sequence[Entry], reversers: Reversers) -> list[str]:
+    folders: list[str] = []
     for entry in entries:
-        for step in entry.pending if entry.is_held else ():
-            if "repo" in step.data and "stored" not in step.data:
-                folders += git_folders(step.data["repo"], has_worktree="path" in step.data)
-            if step.data.get("link"):
-                folders.append(os.path.dirname(step.place))
+        if not entry.is_held:
+            continue
+        for record in entry.pending:
+            folders += reverser_for(record, reversers).writes_to(record)
     return folders

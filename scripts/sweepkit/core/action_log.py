@@ -8,10 +8,11 @@ import time
 from contextlib import suppress
 
 from sweepkit.core.state import state_dir
+from sweepkit.host import log_file
 
 
 def record(action: str, **details: object) -> None:
     """A full disk is a reason to clean up, so failing to log stops nothing."""
     line = json.dumps({"time": time.strftime("%Y-%m-%dT%H:%M:%S%z"), "action": action, **details})
-    with suppress(OSError), open(os.path.join(state_dir(), "cleanup.log"), "a", encoding="ascii") as log:
-        log.write(line + "\n")
+    with suppress(OSError):
+        log_file.append(os.path.join(state_dir(), "cleanup.log"), f"{line}\n".encode("ascii"))

@@ -1,6 +1,7 @@
 """The journal of a run: one JSON event a line, each on disk before the change that it announces.
 
-A run has an entry for each item acted on, and an entry has a step for each change. docs/formats.md has the format.
+A run has an entry for each item acted on, and an entry has a record for each change. The file
+calls a record a step. docs/formats.md has the format.
 """
 
 from __future__ import annotations
@@ -9,21 +10,30 @@ import json
 import os
 import time
 from contextlib import suppress
-from typing import Any, Mapping, Sequence
+from typing import Any, Dict, Mapping, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, log_file
 
 JOURNAL_VERSION = 1
 FILE_NAME = "journal.jsonl"
-DISCARD = "discard"  # the one type of step whose path does not come back once its entry is done
-ROUTINE = "lease"  # stands in place of a kind, in the entries that are made when a pool slot changes hands
+DISCARD = "discard"  # the one type of record whose path does not come back once its entry is done
+ROUTINE = "lease"  # stands for a kind, in the entries that are made when a pool slot changes hands
 _PATH_KEYS = ("repo", "root", "path")
 _CLOCK_SLACK_SECONDS = 86400
 
+Event = Dict[str, Any]
+
 
 class Record:
-    def __init__(self, entry: Entry, event: dict[str, Any]) -> None:
+    """One change. Its `data` is its reverser's business, but these keys mean the same in all:
+
+    `repo` is a git folder, and `root` a checkout. `path` is absolute, or below `root`. `stored`
+    names its files in the trash. `branch` is one that it needs. `commit`, `parent` and `commits`
+    are in its repository.
+    """
+
+    def __init__(self, entry: Entry, event: Event) -> None:
         self.entry = entry
         self.number = len(entry.steps)
         self.type: str = event["type"]
@@ -33,33 +43,56 @@ class Record:
 
     @property
     def under_way(self) -> bool:
-        """Whether what is on disk now may be this step, or its undoing, half done."""
+        """Whether what is on disk now may be this change, or its undoing, half done."""
         return not self.entry.done or "restoring" in self.marks
+
+    @property
+    def is_restored(self) -> bool:
+        return "restored" in self.marks
 
     @property
     def place(self) -> str:
         """The file or folder that it changed, or "" if it changed only a repository."""
-        root, path = self.data.get("root", ""), self.data.get("path", "")
-        return str(os.path.join(root, path) if path else root)
+        root: str = self.data.get("root", "")
+        path: str = self.data.get("path", "")
+        if not path:
+            return root
+        return os.path.join(root, path)
 
     @property
     def removed_path(self) -> str:
         """The file or folder that it took away and that undo brings back, else ""."""
-        return "" if self.type == DISCARD or "root" in self.data else self.place
+        if self.type == DISCARD or "root" in self.data:
+            return ""
+        return self.place
+
+    @property
+    def commits(self) -> set[str]:
+        named = {self.data.get("commit", ""), self.data.get("parent", "")}
+        return named.union(self.data.get("commits", ())) - {""}
 
     def mark(self, mark: str) -> None:
-        self.entry.run.note({"event": mark, "entry": self.entry.number, "step": self.number})
+        self.entry.run.mark_records([self], mark)
+
+    def relocate(self, moves: Mapping[str, str]) -> None:
+        old_place = self.place
+        for key in _PATH_KEYS:
+            if key in self.data:
+                self.data[key] = moved(self.data[key], moves)
+        self.text = self.text.replace(old_place, self.place)
 
 
 class Entry:
-    def __init__(self, run: Run, event: dict[str, Any]) -> None:
+    """All that a run did to one item."""
+
+    def __init__(self, run: Run, event: Event) -> None:
         self.run = run
         self.number = len(run.entries)
         self.item_id: str = event["id"]
         self.kind: str = event["kind"]
         self.label: str = event["label"]
-        self.origin: dict[str, Any] = dict(event.get("origin", {}))  # how to know its repository again
-        self.unfinished = ""  # why an entry that is past the point of no return did not get to its end
+        self.origin: dict[str, Any] = dict(event.get("origin", {}))  # identifies its repository
+        self.unfinished = ""  # why it did not get to its end, once past the point of no return
         self.changed_at = run.started
         self.steps: list[Record] = []
         self.marks: set[str] = set()
@@ -69,26 +102,51 @@ class Entry:
         return "done" in self.marks
 
     @property
+    def is_undone(self) -> bool:
+        return "undone" in self.marks
+
+    @property
+    def is_purged(self) -> bool:
+        return "purged" in self.marks
+
+    @property
     def is_held(self) -> bool:
         """Whether undo still has this entry to restore."""
-        return self.marks.isdisjoint(("undone", "purged"))
+        return not self.is_undone and not self.is_purged
+
+    @property
+    def is_owed(self) -> bool:
+        """Whether the user has asked undo for it, and has not got it back."""
+        return self.is_held and "wanted" in self.marks
+
+    @property
+    def undo_has_begun(self) -> bool:
+        return any(record.marks for record in self.steps)
 
     @property
     def half_done(self) -> bool:
         """Whether its apply, or its undo, was begun and not finished."""
-        return self.is_held and (not self.done or any(step.marks for step in self.steps))
+        return self.is_held and (not self.done or self.undo_has_begun)
 
     @property
     def pending(self) -> list[Record]:
-        """The steps that are still to be reversed, last first."""
-        return [step for step in reversed(self.steps) if "restored" not in step.marks]
+        """The records that are still to be reversed, last first."""
+        return [record for record in reversed(self.steps) if not record.is_restored]
+
+    def first_record(self, record_type: str) -> Record | None:
+        for record in self.steps:
+            if record.type == record_type:
+                return record
+        return None
 
     def storage(self, *names: str) -> str:
+        """A path in this entry's part of the trash."""
         return os.path.join(self.run.folder, "trash", str(self.number), *names)
 
     def record(self, step_type: str, text: str, **data: Any) -> Record:
-        event = {"event": "step", "entry": self.number, "type": step_type, "text": text, "data": data}
-        self.run.append(self.run.timed(event))
+        """Announce a change. `text` says what undo will bring back."""
+        event = {"event": "step", "entry": self.number, "type": step_type, "text": text}
+        self.run.append(self.run.timed({**event, "data": data}))
         return self.steps[-1]
 
     def mark(self, mark: str) -> None:
@@ -96,22 +154,21 @@ class Entry:
 
     def conclude(self, unfinished: str) -> None:
         """Mark it done, with why it did not get to its end, or "" if it did."""
-        self.run.note(self.run.timed({"event": "done", "entry": self.number, "unfinished": unfinished}))
+        event = {"event": "done", "entry": self.number, "unfinished": unfinished}
+        self.run.note(self.run.timed(event))
 
     def relocate(self, moves: Mapping[str, str]) -> None:
         self.label = moved(self.label, moves)
         if "git_dir" in self.origin:
             self.origin["git_dir"] = moved(self.origin["git_dir"], moves)
-        for step in self.steps:
-            before = step.place
-            for key in _PATH_KEYS:
-                if key in step.data:
-                    step.data[key] = moved(step.data[key], moves)
-            step.text = step.text.replace(before, step.place)
+        for record in self.steps:
+            record.relocate(moves)
 
 
 class Run:
-    def __init__(self, folder: str, header: dict[str, Any], length: int) -> None:
+    """One journal. Its entries change only by the events that it is given."""
+
+    def __init__(self, folder: str, header: Event, length: int) -> None:
         self.folder = folder
         self.id = os.path.basename(folder)
         self.started = float(header["started"])
@@ -124,12 +181,18 @@ class Run:
 
     @property
     def is_routine(self) -> bool:
-        """Whether an agent made it in the course of its work. That is no clean-up, and the user did not ask for it."""
+        """Whether an agent made it in the course of its work, so that it is no clean-up."""
         return self.tool == "pool" and all(entry.kind == ROUTINE for entry in self.entries)
 
     @classmethod
     def create(cls, folder: str, started: float, tool: str, plan_digest: str) -> Run:
-        header = {"journal_version": JOURNAL_VERSION, "started": started, "tool": tool, "plan": plan_digest}
+        """Raises FileExistsError if the folder is taken."""
+        header = {
+            "journal_version": JOURNAL_VERSION,
+            "started": started,
+            "tool": tool,
+            "plan": plan_digest,
+        }
         fs.make_folders(os.path.dirname(folder), mode=0o700)
         fs.make_folder(folder, 0o700)
         try:
@@ -144,12 +207,14 @@ class Run:
     @classmethod
     def load(cls, folder: str) -> Run:
         path = os.path.join(folder, FILE_NAME)
-        whole = (disk.read_bytes(path) or b"").rpartition(b"\n")[0]
+        content = disk.read_bytes(path) or b""
+        whole_lines = content.rpartition(b"\n")[0]
         try:
-            header, *events = map(json.loads, whole.split(b"\n"))
+            header, *events = map(json.loads, whole_lines.split(b"\n"))
             if header["journal_version"] > JOURNAL_VERSION:
-                raise SweepkitError(f"run {os.path.basename(folder)} is from a newer Sweepkit; update to open it")
-            run = cls(folder, header, len(whole) + 1)
+                run_id = os.path.basename(folder)
+                raise SweepkitError(f"run {run_id} is from a newer Sweepkit; update to open it")
+            run = cls(folder, header, len(whole_lines) + 1)
             written = fs.target_status(path).st_mtime
             if run.started < written < time.time() + _CLOCK_SLACK_SECONDS:
                 run._last_written = written
@@ -157,69 +222,76 @@ class Run:
                 run._absorb(event)
         except (ValueError, LookupError, TypeError, AttributeError):
             saved = os.path.join(folder, "trash")
-            raise SweepkitError(f"the journal {path} is damaged; its saved files are untouched in {saved}") from None
+            message = f"the journal {path} is damaged; its saved files are untouched in {saved}"
+            raise SweepkitError(message) from None
         return run
 
     def begin(self, item_id: str, kind: str, label: str, origin: Mapping[str, Any] | None = None) -> Entry:
-        event: dict[str, Any] = {"event": "begin", "id": item_id, "kind": kind, "label": label}
+        event: Event = {"event": "begin", "id": item_id, "kind": kind, "label": label}
         if origin:
             event["origin"] = origin
         self.append(self.timed(event))
         return self.entries[-1]
 
-    def timed(self, event: Mapping[str, Any]) -> dict[str, Any]:
-        return {**event, "elapsed": max(int(time.time() - self.started), 0)}
-
     def end(self, wanted: Sequence[Entry] = (), failed: Sequence[Entry] = ()) -> None:
-        """An undo names the entries that it was asked for and did not restore, and those of them that it tried."""
-        event: dict[str, Any] = {"event": "end"}
+        """An undo names the entries that it did not restore, and those of them that it tried."""
+        event: Event = {"event": "end"}
         if wanted:
             event["wanted"] = [entry.number for entry in wanted]
             event["failed"] = [entry.number for entry in failed]
         self.note(event)
 
+    def mark_records(self, records: Sequence[Record], mark: str) -> None:
+        events = []
+        for record in records:
+            events.append({"event": mark, "entry": record.entry.number, "step": record.number})
+        self.note(*events)
+
+    def mark_entries(self, entries: Sequence[Entry], mark: str) -> None:
+        events = [{"event": mark, "entry": entry.number} for entry in entries]
+        self.note(*events)
+
     def relocate(self, moves: Mapping[str, str]) -> None:
-        """In memory only. `moves` maps each old folder to its new one."""
+        """This changes nothing on disk. `moves` maps each old folder to its new one."""
+        if not moves:
+            return
         for entry in self.entries:
             entry.relocate(moves)
 
     def remember_moves(self, moves: Mapping[str, str]) -> None:
-        """After `relocate`. A part-way undo may use up the evidence that the next one would need."""
+        """An undo that gets part of the way may use up the evidence that the next one needs."""
         with suppress(OSError):
-            self._write({"event": "end", "moved": moves})
+            self._write([{"event": "end", "moved": moves}])
 
-    def append(self, event: dict[str, Any]) -> None:
-        self._write(event)
+    def timed(self, event: Event) -> Event:
+        return {**event, "elapsed": max(int(time.time() - self.started), 0)}
+
+    def append(self, event: Event) -> None:
+        """Raises if the event cannot be written, so that its change is not made."""
+        self._write([event])
         self._absorb(event)
 
-    def _write(self, event: dict[str, Any]) -> None:
-        line = _line(event)
-        with open(os.path.join(self.folder, FILE_NAME), "r+b") as file:
-            file.truncate(self._length)
-            file.seek(self._length)
-            file.write(line)
-            file.flush()
-            disk.sync_to_drive(file.fileno())
-        self._length += len(line)
-
-    def note(self, event: dict[str, Any]) -> None:
-        """For progress that is safe to forget, so that a full disk does not stop an undo."""
+    def note(self, *events: Event) -> None:
+        """This is for progress that is safe to forget, so that a full disk does not stop an undo."""
         with suppress(OSError):
-            self.append(event)
+            self._write(events)
+        for event in events:
+            self._absorb(event)
+
+    def _write(self, events: Sequence[Event]) -> None:
+        if not events:
             return
-        self._absorb(event)
+        lines = b"".join(map(_line, events))
+        log_file.write_durably(os.path.join(self.folder, FILE_NAME), self._length, lines)
+        self._length += len(lines)
 
-    def _absorb(self, event: dict[str, Any]) -> None:
+    def _absorb(self, event: Event) -> None:
         name = event["event"]
         if name == "begin":
             self.entries.append(Entry(self, event))
             self.ended = False
         elif name == "end":
-            self.ended = True
-            self.relocate(event.get("moved", {}))
-            for mark in ("wanted", "failed"):
-                for number in event.get(mark, ()):
-                    self.entries[number].marks.add(mark)
+            self._absorb_end(event)
         elif name == "step":
             entry = self.entries[event["entry"]]
             entry.steps.append(Record(entry, event))
@@ -232,9 +304,20 @@ class Run:
         if name in ("begin", "step", "done"):
             entry = self.entries[event.get("entry", -1)]
             entry.unfinished = event.get("unfinished", entry.unfinished)
-            # The first release wrote no times, and may have resumed a run weeks later: go by its last write.
-            moment = self.started + event["elapsed"] if "elapsed" in event else self._last_written
-            entry.changed_at = max(entry.changed_at, moment)
+            entry.changed_at = max(entry.changed_at, self._time_of(event))
+
+    def _absorb_end(self, event: Event) -> None:
+        self.ended = True
+        self.relocate(event.get("moved", {}))
+        for mark in ("wanted", "failed"):
+            for number in event.get(mark, ()):
+                self.entries[number].marks.add(mark)
+
+    def _time_of(self, event: Event) -> float:
+        if "elapsed" in event:
+            return float(self.started + event["elapsed"])
+        # The first release wrote no times, and may have resumed a run weeks later.
+        return self._last_written
 
 
 def moved(path: str, moves: Mapping[str, str]) -> str:
@@ -245,5 +328,5 @@ def moved(path: str, moves: Mapping[str, str]) -> str:
     return path
 
 
-def _line(event: dict[str, Any]) -> bytes:
+def _line(event: Event) -> bytes:
     return json.dumps(event).encode() + b"\n"

@@ -13,6 +13,8 @@ SKIPPED = "skipped"  # it is no longer what the user was shown
 FAILED = "failed"
 LOST = "lost"  # undo has nothing to bring back: the item was ended or deleted for good
 
+_FILES_BETWEEN_UPDATES = 200
+
 Progress = Callable[[str], None]
 
 
@@ -33,12 +35,13 @@ class Outcome(NamedTuple):
 
 
 def file_counter(progress: Progress, activity: str) -> Callable[[], None]:
+    """Returns a function to call for each file, which shows the count now and then."""
     count = 0
 
     def on_file() -> None:
         nonlocal count
         count += 1
-        if count % 200 == 0:
+        if count % _FILES_BETWEEN_UPDATES == 0:
             progress(f"{activity}: {counted(count, 'file')}")
 
     return on_file

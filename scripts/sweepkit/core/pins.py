@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Iterable, Iterator, Sequence
+from typing import Iterable, Mapping, Sequence
 
 from sweepkit.core.journal import Entry, Run
 from sweepkit.host import fs
@@ -21,35 +21,54 @@ def _prefix(entry: Entry) -> str:
 
 
 def are_in(entry: Entry) -> bool:
-    return any(step.type == STEP for step in entry.steps)
-
-
-def held_by(repo: Repo, entries: Sequence[Entry]) -> dict[str, str]:
-    """The entries' pins in this repository, each with its commit."""
-    prefixes = {_prefix(entry) for entry in entries}
-    return {name: ref.commit for name, ref in repo.refs(_ROOT).items() if name.rpartition("/")[0] + "/" in prefixes}
+    return entry.first_record(STEP) is not None
 
 
 def pin(entry: Entry, repo: Repo, tip: str, others: Iterable[str] = ()) -> None:
+    """Keep the tip, and those of the others that it does not lead to."""
     commits = sorted({tip} | repo.unreachable(set(others) - {tip}, tip))
     entry.record(STEP, "", repo=repo.git_dir, commits=commits)
     repo.update_refs(f"update {_prefix(entry)}{commit} {commit}" for commit in commits)
 
 
+def held_by(repo: Repo, entries: Sequence[Entry]) -> dict[str, str]:
+    """The pins that these entries, of one run, have in the repository, each with its commit."""
+    prefixes = set(map(_prefix, entries))
+    # A rollback asks for one entry at a time, and must not read the pins of all the others.
+    searched = _prefix(entries[0]) if len(entries) == 1 else folder(entries[0].run)
+    found = {}
+    for name, ref in repo.refs(searched).items():
+        if name.rpartition("/")[0] + "/" in prefixes:
+            found[name] = ref.commit
+    return found
+
+
 def drop(entries: Sequence[Entry]) -> None:
-    for repo, pinned in _pins_by_repo(entries):
-        repo.update_refs(f"delete {ref} {commit}" for ref, commit in pinned.items())
+    for repo in _repositories(entries):
+        _delete(repo, held_by(repo, entries))
 
 
 def release(entries: Sequence[Entry]) -> None:
     """Drop the pins whose commits something else holds again."""
-    for repo, pinned in _pins_by_repo(entries):
+    for repo in _repositories(entries):
+        pinned = held_by(repo, entries)
         needed = repo.unreachable(pinned.values(), f"--exclude={_ROOT}*", "--all", "--reflog")
-        repo.update_refs(f"delete {ref} {commit}" for ref, commit in pinned.items() if commit not in needed)
+        _delete(repo, {ref: commit for ref, commit in pinned.items() if commit not in needed})
 
 
-def _pins_by_repo(entries: Sequence[Entry]) -> Iterator[tuple[Repo, dict[str, str]]]:
-    for git_dir in {step.data["repo"] for entry in entries for step in entry.steps if step.type == STEP}:
-        if fs.is_dir(git_dir):
-            repo = Repo(git_dir)
-            yield repo, held_by(repo, entries)
+def _delete(repo: Repo, pinned: Mapping[str, str]) -> None:
+    repo.update_refs(f"delete {ref} {commit}" for ref, commit in pinned.items())
+
+
+def git_dirs(entries: Sequence[Entry]) -> list[str]:
+    """The git folders in which the entries made pins."""
+    found = []
+    for entry in entries:
+        for record in entry.steps:
+            if record.type == STEP:
+                found.append(record.data["repo"])
+    return list(dict.fromkeys(found))
+
+
+def _repositories(entries: Sequence[Entry]) -> list[Repo]:
+    return [Repo(git_dir) for git_dir in git_dirs(entries) if fs.is_dir(git_dir)]

@@ -1,34 +1,103 @@
-"""What a type of step gives undo."""
+"""What undo needs to know of each type of journal record."""
 
 from __future__ import annotations
 
-from typing import Callable, Mapping, NamedTuple
+import os
+from typing import Callable, Hashable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core.journal import Record
+from sweepkit.host.repo import Repo
 
+# Two types of record that have nothing to reverse.
 IRREVERSIBLE = "irreversible"
 KEPT = "kept"  # undo cannot put it back, so it stays in the trash until the run expires
 
-# What becomes of an entry's other steps when one cannot be reversed.
-FOUNDATION = "foundation"  # all that are still to be reversed wait for it, as files wait for their worktree
+# The roles: what becomes of an entry's other records when this one cannot be reversed.
+FOUNDATION = "foundation"  # all that are left wait for it, as files wait for their worktree
 CONTENT = "content"  # only what lies inside its path waits
 BOOKKEEPING = "bookkeeping"  # nothing waits, and it is not worth reversing alone
 
 
+class Branch(NamedTuple):
+    repository: str  # its top folder
+    name: str
+
+    @classmethod
+    def of(cls, git_dir: str, name: str) -> Branch:
+        return cls(Repo(git_dir).root, name)
+
+
+def do_nothing(record: Record) -> None:
+    return None
+
+
+def _no_obstacle(record: Record) -> str | None:
+    return None
+
+
+def _shows_nowhere(record: Record, checkout: str) -> bool:
+    return False
+
+
+def _its_place(record: Record) -> Sequence[Hashable]:
+    return [record.place]
+
+
+def _its_branch(record: Record) -> Branch | None:
+    if "repo" in record.data and record.data.get("branch"):
+        return Branch.of(record.data["repo"], record.data["branch"])
+    return None
+
+
+def _its_folders(record: Record) -> Sequence[str]:
+    if "repo" not in record.data or "stored" in record.data:
+        return []
+    git_dir = record.data["repo"]
+    if "path" not in record.data:
+        return [git_dir]
+    return [git_dir, os.path.join(git_dir, "worktrees"), os.path.dirname(record.place)]
+
+
 class Reverser(NamedTuple):
-    """How to undo one type of step. After a crash the step may be half done, or not begun: both must work.
+    """How to undo one type of record. Only `reverse` and `reverse_together` may change anything."""
 
-    Core reads these keys of a step's data: `repo` (a git folder), `root` (a checkout), `path` (absolute, or below
-    `root`), `branch` or `ref` (a branch that the step needs), and `stored` (its files in the trash).
-    """
-
+    # After a crash the change may be half made, or not begun: both must work.
     reverse: Callable[[Record], None]
-    obstacle: Callable[[Record], str] = lambda _: ""  # what is in the way, else ""; it changes nothing
+    # What keeps all of it from going back, if anything does.
+    obstacle: Callable[[Record], str | None] = _no_obstacle
     role: str = FOUNDATION
-    conflict: Callable[[Record], str | None] = lambda _: None  # what keeps only part of it from going back
-    needs_next: bool = False  # it is reversed only once the step recorded after it has been
-    is_built_on: Callable[[Record, Record], bool] = lambda _step, _later: False  # by a step of a later run
-    shows_in: Callable[[Record, str], bool] = lambda _step, _checkout: False  # to know a repository that has moved
+    # What keeps only part of it from going back.
+    conflict: Callable[[Record], str | None] = _no_obstacle
+    # It is reversed only once the record after it has been.
+    needs_next: bool = False
+    # Whether a record of a later run, given second, must be reversed before it.
+    is_built_on: Callable[[Record, Record], bool] | None = None
+    # Whether a checkout bears its trace, by which undo knows a repository that has moved.
+    shows_in: Callable[[Record, str], bool] = _shows_nowhere
+    # What it changed. `is_built_on` is asked only about records that have a subject in common.
+    subjects: Callable[[Record], Sequence[Hashable]] = _its_place
+    # What that later run did, to follow the words "since it".
+    built_on_wording: str = "changed {place} again"
+    # A record that needs a branch waits for a later one that removed it.
+    needed_branch: Callable[[Record], Branch | None] = _its_branch
+    removed_branch: Callable[[Record], Branch | None] = do_nothing
+    # The folders that reversing needs, and that a sandbox may have closed.
+    writes_to: Callable[[Record], Sequence[str]] = _its_folders
+    # For a file that many entries share. It does what `reverse` would do to each of these
+    # records in turn, which all have one place. If it raises, each is then tried alone.
+    reverse_together: Callable[[Sequence[Record]], None] | None = None
 
 
 Reversers = Mapping[str, Reverser]
+
+
+def _is_from_a_newer_release(record: Record) -> str:
+    return f'a newer Sweepkit made this step ("{record.type}"); update to undo it'
+
+
+_UNKNOWN = Reverser(do_nothing, _is_from_a_newer_release)
+
+
+def reverser_for(record: Record, reversers: Reversers) -> Reverser:
+    """A record of an unknown type gets one that refuses."""
+    return reversers.get(record.type, _UNKNOWN)

@@ -1,4 +1,4 @@
-"""The stored runs: finding, starting and listing them."""
+"""The stored runs: finding and starting them."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ import time
 from contextlib import suppress
 from typing import Any, Collection, Sequence
 
-from sweepkit.core import expiry, undo
+from sweepkit.core import codec, expiry, run_listing
 from sweepkit.core.journal import FILE_NAME, Entry, Run
-from sweepkit.core.outcome import LOST
 from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk, sizes
+from sweepkit.host import disk
 
-_SIZING_SECONDS = 1.0
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 
 
@@ -23,13 +21,19 @@ def _folder(run_id: str = "") -> str:
     return os.path.join(state_dir(), "runs", run_id)
 
 
+def _taken_ids() -> list[str]:
+    """The oldest comes first. Some may be of runs that never got as far as a journal."""
+    return list(filter(_RUN_ID.fullmatch, disk.names_in(_folder())))
+
+
 def run_ids() -> list[str]:
-    """Oldest first."""
-    return [name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name) and _has_content(name)]
+    """The oldest comes first."""
+    return list(filter(_has_content, _taken_ids()))
 
 
 def _has_content(run_id: str) -> bool:
-    return not {FILE_NAME, "trash"}.isdisjoint(disk.names_in(_folder(run_id)))
+    names = disk.names_in(_folder(run_id))
+    return FILE_NAME in names or "trash" in names
 
 
 def load_all() -> tuple[list[Run], list[str]]:
@@ -44,65 +48,74 @@ def load_all() -> tuple[list[Run], list[str]]:
 
 
 def load(run_id: str | None) -> Run | None:
-    """The named run, else the last clean-up, else the last release.
+    """The named run, else the last clean-up, else the last routine run.
 
-    A clean-up that is already undone still counts, so that repeating an undo never reaches an older one.
+    A clean-up that is already undone still counts, so repeating an undo never reaches an older one.
     """
-    known = run_ids()
-    if run_id and run_id not in known:
-        raise SweepkitError(f"there is no run {run_id}; see the runs with --list")
+    known_ids = run_ids()
     if run_id:
+        if run_id not in known_ids:
+            raise SweepkitError(f"there is no run {run_id}; see the runs with --list")
         return Run.load(_folder(run_id))
-    for each in reversed(known):
-        run = Run.load(_folder(each))
+    if not known_ids:
+        return None
+    for known_id in reversed(known_ids):
+        run = Run.load(_folder(known_id))
         if not run.is_routine:
             return run
-    return Run.load(_folder(known[-1])) if known else None
+    return Run.load(_folder(known_ids[-1]))
 
 
 def start(tool: str, plan_digest: str) -> Run:
     while True:
+        now = time.time()
         with suppress(FileExistsError):  # the pool starts runs without the lock
-            return _create(tool, plan_digest)
+            return Run.create(_folder(_next_id(now)), now, tool, plan_digest)
 
 
-def _create(tool: str, plan_digest: str) -> Run:
-    now = time.time()
+def _next_id(now: float) -> str:
     run_id = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
-    taken = [name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name)]
-    if taken and taken[-1] >= run_id:  # the same second, or a clock set back: the last run must still sort last
-        day, second, *count = taken[-1].split("-")
-        run_id = f"{day}-{second}-{int(count[0]) + 1 if count else 2:03d}"
-    return Run.create(_folder(run_id), now, tool, plan_digest)
+    last_id = max(_taken_ids(), default="")
+    if last_id < run_id:
+        return run_id
+    # It is the same second, or the clock was set back. The last run must still sort last.
+    day, second, *suffix = last_id.split("-")
+    count = int(suffix[0]) if suffix else 1
+    return f"{day}-{second}-{count + 1:03d}"
 
 
 def expire_unloaded() -> None:
-    """For a command that has no other use for the runs, and must not wait."""
-    oldest_kept = time.strftime("%Y%m%d", time.gmtime(time.time() - expiry.KEEP_DAYS * 86400))
-    for run_id in (name for name in disk.names_in(_folder()) if _RUN_ID.fullmatch(name) and name < oldest_kept):
-        with suppress(*EXPECTED), exclusive(patience=0):
-            expiry.expire([Run.load(_folder(run_id))])
+    """This is for a command that has no other use for the runs, and must not wait."""
+    oldest_kept = time.strftime("%Y%m%d", time.gmtime(time.time() - expiry.KEEP_SECONDS))
+    for run_id in _taken_ids():
+        if run_id < oldest_kept:
+            with suppress(*EXPECTED), exclusive(patience=0):
+                expiry.expire([Run.load(_folder(run_id))])
 
 
 def cut_off(runs: Sequence[Run], item_ids: Collection[str]) -> list[Entry]:
-    """The half-done entries of these items, oldest first, unless the item has been cleaned up since."""
-    found: list[Entry] = []
-    for run in runs:
-        for entry in run.entries:
-            if entry.item_id in item_ids and entry.half_done:
+    """The half-done entries of these items, oldest first, unless the item was cleaned up since."""
+    found = []
+    cleaned_up = set()
+    for run in reversed(runs):
+        for entry in reversed(run.entries):
+            if entry.item_id not in item_ids or entry.item_id in cleaned_up:
+                continue
+            if entry.half_done:
                 found.append(entry)
-            elif entry.item_id in item_ids and entry.done and entry.is_held:
-                found = [earlier for earlier in found if earlier.item_id != entry.item_id]
-    return found
+            elif entry.done and entry.is_held:
+                cleaned_up.add(entry.item_id)
+    return found[::-1]
 
 
 def interruptions(runs: Sequence[Run]) -> list[str]:
+    """A notice for each entry that is half done."""
     notices = []
     for run in runs:
         for entry in run.entries:
             if not entry.half_done:
                 continue
-            if any(step.marks for step in entry.steps):
+            if entry.undo_has_begun:
                 way_out = f"what is not back yet is in {entry.storage()}; undo the run to finish"
             else:
                 way_out = "if it was cut off, repeat the command, or undo it"
@@ -111,31 +124,5 @@ def interruptions(runs: Sequence[Run]) -> list[str]:
 
 
 def describe(runs: Sequence[Run]) -> list[dict[str, Any]]:
-    """Newest first."""
-    measured = sizes.measure([run.folder for run in runs], _SIZING_SECONDS)
-    return [_listed(run, measured[run.folder]) for run in reversed(runs)]
-
-
-def _listed(run: Run, size: sizes.Size) -> dict[str, Any]:
-    items = [
-        {"id": each.item_id, "kind": each.kind, "label": each.label, "state": _state(each)} for each in run.entries
-    ]
-    times = {"started": int(run.started), "expires": int(expiry.expiry_time(run))}
-    return {
-        "id": run.id,
-        "tool": run.tool,
-        **times,
-        "bytes": size.bytes,
-        "bytes_complete": size.complete,
-        "items": items,
-        "kept": bool(expiry.spared(run)),
-    }
-
-
-def _state(entry: Entry) -> str:
-    final = undo.final_status(entry)
-    if entry.is_held and final:
-        return LOST if final == LOST else "failed"
-    if entry.is_held:
-        return "half-done" if entry.half_done else "restorable"
-    return "restored" if "undone" in entry.marks else "purged"
+    """The JSON of `run_listing.list_runs`."""
+    return [codec.encode(listed) for listed in run_listing.list_runs(runs)]

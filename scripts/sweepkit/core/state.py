@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import errno
-import fcntl
 import os
-import time
 from contextlib import contextmanager
 from typing import Iterator
 
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import fs, sandbox
+from sweepkit.host import environment, file_lock, fs, sandbox
 
 _PATIENCE_SECONDS = 2.0
 
 
 def state_dir() -> str:
-    return fs.real_path(fs.expand_home(os.environ.get("SWEEPKIT_HOME") or "~/.sweepkit"))
+    folder = environment.variable("SWEEPKIT_HOME") or "~/.sweepkit"
+    return fs.real_path(fs.expand_home(folder))
 
 
 def pools_dir() -> str:
@@ -25,7 +24,7 @@ def pools_dir() -> str:
 
 @contextmanager
 def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
-    """Yields the lock's descriptor."""
+    """The caller is the only one to apply or undo meanwhile, and is given the lock's descriptor."""
     try:
         fs.make_folders(state_dir(), mode=0o700)
         descriptor = lock(os.path.join(state_dir(), "lock"), patience)
@@ -39,18 +38,9 @@ def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
     try:
         yield descriptor
     finally:
-        os.close(descriptor)
+        file_lock.release(descriptor)
 
 
 def lock(path: str, patience: float) -> int | None:
-    """A descriptor to close, or None if the lock stays taken. The kernel frees it when its last holder exits."""
-    descriptor, deadline = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), time.monotonic() + patience
-    while True:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return descriptor
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                os.close(descriptor)
-                return None
-            time.sleep(0.02)
+    """Returns a descriptor to close, or None if the lock stays taken."""
+    return file_lock.acquire(path, patience)

@@ -1,4 +1,8 @@
-"""Moving files to a run's trash, and back."""
+"""Moving files to a run's trash, and back.
+
+What is saved stays until the run expires. What is discarded waits as scrap only until its entry
+is done, so that a failure can still put it back.
+"""
 
 from __future__ import annotations
 
@@ -16,95 +20,119 @@ DISCARD = journal.DISCARD
 
 
 def save(entry: Entry, path: str, stored_as: str) -> None:
-    step = entry.record(SAVE, path, path=path, stored=os.path.join("files", stored_as))
-    disk.move(path, _stored(step))
+    record = entry.record(SAVE, path, path=path, stored=os.path.join("files", stored_as))
+    disk.move(path, _stored(record))
 
 
 def empty_scrap(entry: Entry, on_file: Callable[[], None]) -> None:
     disk.remove(entry.storage("scrap"), on_file)
 
 
-def _stored(step: Record) -> str:
-    return step.entry.storage(step.data["stored"])
+def with_saved_files(message: str, entry: Entry) -> str:
+    """The message, and then where the entry's saved files are, if it has any."""
+    saved = entry.storage("files")
+    if not fs.is_dir(saved):
+        return message
+    return f"{message}; its saved files are in {saved}"
 
 
-def holds(step: Record) -> bool:
-    return not disk.is_absent(_stored(step))
+def holds(record: Record) -> bool:
+    return not disk.is_absent(_stored(record))
 
 
-def obstacle(step: Record) -> str:
+def obstacle(record: Record) -> str | None:
     """What keeps all of it from going back."""
-    stored, path = _stored(step), step.data["path"]
-    if not holds(step):
-        return "" if step.under_way else f"the saved copy of {path} is missing from {stored}"
-    is_whole_item = path == step.entry.label  # a newer folder in an item's own place is not ours to add to
-    if is_whole_item and not step.under_way and disk.is_folder(path) and disk.names_in(path):
+    stored, path = _stored(record), record.data["path"]
+    if not holds(record):
+        if record.under_way:
+            return None
+        return f"the saved copy of {path} is missing from {stored}"
+    # A newer folder in an item's own place is not ours to add to.
+    is_whole_item = path == record.entry.label
+    if is_whole_item and not record.under_way and disk.is_folder(path) and disk.names_in(path):
         return f"{path} exists again; move it away, or take the saved copy from {stored}"
-    if all(_is_taken(here, there) for here, there in _pairs(stored, path)):
-        return conflict(step) or ""
-    return ""
+    for saved, original in _pairs(stored, path):
+        if not _is_taken(saved, original):
+            return None
+    return conflict(record)
 
 
-def conflict(step: Record) -> str | None:
+def conflict(record: Record) -> str | None:
     """What keeps some of it from going back."""
-    pairs = _pairs(_stored(step), step.data["path"]) if holds(step) else ()
-    newer = [there for here, there in pairs if _is_taken(here, there)]
+    if not holds(record):
+        return None
+    newer = []
+    for saved, original in _pairs(_stored(record), record.data["path"]):
+        if _is_taken(saved, original):
+            newer.append(original)
     if not newer:
         return None
     verb = "exists again; move it" if len(newer) == 1 else "exist again; move them"
-    return f"{some_of(newer)} {verb} away, or take the saved copy from {_stored(step)}"
+    return f"{some_of(newer)} {verb} away, or take the saved copy from {_stored(record)}"
 
 
-def put_back(step: Record) -> None:
-    """File by file where the folder exists again. Whatever cannot go back stays in the trash."""
-    if not holds(step):
+def put_back(record: Record) -> None:
+    """A folder that exists again is filled file by file. What cannot go back stays in the trash."""
+    if not holds(record):
         return
+    stored, path = _stored(record), record.data["path"]
     errors = []
-    for here, there in list(_pairs(_stored(step), step.data["path"])):
+    for saved, original in list(_pairs(stored, path)):
         try:
-            if disk.is_absent(there):
-                disk.move(here, there)
-            elif _is_same(here, there):
-                fs.unlink(here)
+            if disk.is_absent(original):
+                disk.move(saved, original)
+            elif _is_same_file(saved, original):
+                fs.unlink(saved)
         except EXPECTED as error:
             errors.append(explain(error))
     if errors:
-        raise SweepkitError(f"{errors[0]}; what is not back of {step.data['path']} is in {_stored(step)}")
-    if left := conflict(step):
-        raise Conflict(left)
-    disk.remove_empty_folders(_stored(step))
+        raise SweepkitError(f"{errors[0]}; what is not back of {path} is in {stored}")
+    in_the_way = conflict(record)
+    if in_the_way:
+        raise Conflict(in_the_way)
+    disk.remove_empty_folders(stored)
 
 
-def put_back_scrap(step: Record) -> None:
-    if not step.entry.done and disk.is_absent(step.data["path"]) and holds(step):
-        fs.rename(_stored(step), step.data["path"])
+def put_back_scrap(record: Record) -> None:
+    if not record.entry.done and disk.is_absent(record.data["path"]) and holds(record):
+        fs.rename(_stored(record), record.data["path"])
 
 
-def scrap_loss(step: Record) -> str | None:
-    """What `put_back_scrap` will not bring back. With no copy in the trash, the folder was deleted where it stood."""
-    path = step.data["path"]
-    if step.entry.done or (disk.is_absent(path) and not holds(step)):
-        return step.text
-    if disk.is_absent(path) or "restored" in step.marks:
+def scrap_loss(record: Record) -> str | None:
+    """What `put_back_scrap` will not bring back."""
+    path = record.data["path"]
+    if record.entry.done:
+        return record.text
+    if disk.is_absent(path):
+        if holds(record):
+            return None
+        return record.text  # it was deleted where it stood
+    if record.is_restored:
         return None
-    if holds(step):
+    if holds(record):
         return f"the old {path}, since a newer one is there (rebuild it)"
     return f"perhaps part of {path} (rebuild it)"
 
 
-def _is_taken(here: str, there: str) -> bool:
-    return not disk.is_absent(there) and not _is_same(here, there)
+def _stored(record: Record) -> str:
+    return record.entry.storage(record.data["stored"])
 
 
-def _pairs(stored: str, path: str) -> Iterator[tuple[str, str]]:
+def _pairs(saved: str, original: str) -> Iterator[tuple[str, str]]:
     """What to move where. Folders that exist on both sides are merged."""
-    if disk.is_folder(stored) and disk.is_folder(path):
-        for name in disk.names_in(stored):
-            if name != disk.PARTIAL:
-                yield from _pairs(os.path.join(stored, name), os.path.join(path, name))
-    else:
-        yield stored, path
+    if not disk.is_folder(saved) or not disk.is_folder(original):
+        yield saved, original
+        return
+    for name in disk.names_in(saved):
+        if name != disk.PARTIAL:
+            yield from _pairs(os.path.join(saved, name), os.path.join(original, name))
 
 
-def _is_same(first: str, second: str) -> bool:
-    return not disk.is_folder(first) and not disk.is_folder(second) and disk.same_content(first, second)
+def _is_taken(saved: str, original: str) -> bool:
+    return not disk.is_absent(original) and not _is_same_file(saved, original)
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    if disk.is_folder(first) or disk.is_folder(second):
+        return False
+    return disk.same_content(first, second)

@@ -5,21 +5,22 @@ from __future__ import annotations
 import os
 from typing import Mapping, Sequence
 
-from sweepkit.core import order, pins, relocation, restore, trash
+from sweepkit.core import order, pins, relocation, restore, trash, undo_batches
 from sweepkit.core.journal import Entry, Record, Run
 from sweepkit.core.kind import AnyKind
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, WOULD, Action, Outcome, Progress
-from sweepkit.core.reverser import BOOKKEEPING, CONTENT, IRREVERSIBLE, KEPT, Reverser, Reversers
+from sweepkit.core.path_index import PathIndex
+from sweepkit.core.restore import Restoration
+from sweepkit.core.reverser import BOOKKEEPING, CONTENT, IRREVERSIBLE, KEPT, Reverser, Reversers, do_nothing
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import fs
 
 __all__ = ["CORE_REVERSERS", "IRREVERSIBLE", "KEPT", "Reverser", "Reversers", "final_status", "losses", "undo"]
 
-_NOTHING_TO_REVERSE = Reverser(lambda _: None, role=BOOKKEEPING)
+_NOTHING_TO_REVERSE = Reverser(do_nothing, role=BOOKKEEPING)
 CORE_REVERSERS: Reversers = {
     trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT, trash.conflict),
     trash.DISCARD: Reverser(trash.put_back_scrap, role=CONTENT),
-    pins.STEP: _NOTHING_TO_REVERSE,  # released together, once everything is back
+    pins.STEP: _NOTHING_TO_REVERSE,  # pins are released together, once everything is back
     IRREVERSIBLE: _NOTHING_TO_REVERSE,
     KEPT: _NOTHING_TO_REVERSE,
 }
@@ -40,90 +41,166 @@ def undo(
     later_runs: Sequence[Run] = (),
     located: relocation.Located | None = None,
 ) -> list[Outcome]:
-    """The entries are of one run. If a later run must be undone before any of them, none is touched."""
+    """The entries are of one run. If any of them waits for a later run, none is touched."""
     if not entries:
         return []
     run = entries[0].run
-    refusals = _refusals(entries, later_runs, reversers, located.unfound if located else {})
-    if for_real and located and located.moves and any(entry not in refusals for entry in entries):
-        run.remember_moves(located.moves)
-    outcomes: dict[Entry, Outcome] = {}
-    restored: set[Entry] = set()
-    coming: list[str] = []  # in a dry run, the paths that would be back by now
-    for number, entry in enumerate(reversed(entries), 1):
-        progress(f"Restoring {number} of {len(entries)}: {entry.label}")
-        outcome = _without_undoing(entry)
-        if outcome is None and entry in refusals:
-            outcome = _outcome(entry, FAILED, refusals[entry])
-        if outcome is None:
-            outcome = _undo_entry(entry, reversers, for_real, restored, coming)
-        if outcome.status in (DONE, WOULD):
-            restored.add(entry)
-            coming += [step.removed_path for step in entry.pending if step.removed_path]
-        outcomes[entry] = outcome
+    moves, unfound = located or relocation.Located({}, {})
+    refusals = _refusals(entries, later_runs, reversers, unfound)
+    if for_real and moves and len(refusals) < len(entries):
+        run.remember_moves(moves)
+
+    loop = _UndoLoop(entries, reversers, progress)
+    to_restore = []
+    for entry in reversed(entries):
+        outcome = _outcome_without_undoing(entry)
+        if outcome:
+            loop.settle(entry, outcome)
+        elif entry in refusals:
+            loop.settle(entry, _outcome(entry, FAILED, refusals[entry]))
+        else:
+            to_restore.append(entry)
     if for_real:
+        for batch in undo_batches.split(to_restore, reversers):
+            loop.restore(batch)
         restore.release(entries)
-        wanted = [entry for entry in entries if entry.is_held and outcomes[entry].status == FAILED]
-        failed = [entry for entry in wanted if entry not in refusals]
-        run.end(wanted, failed)  # a later apply starts a run of its own
-    return [outcomes[entry] for entry in entries]
+        _end_run(entries, loop.outcomes, refusals)
+    else:
+        for entry in to_restore:
+            loop.rehearse(entry)
+    return [loop.outcomes[entry] for entry in entries]
+
+
+class _UndoLoop:
+    """It is given entries last first, and keeps what came of each."""
+
+    def __init__(self, entries: Sequence[Entry], reversers: Reversers, progress: Progress) -> None:
+        self.outcomes: dict[Entry, Outcome] = {}
+        self._reversers = reversers
+        self._progress = progress
+        self._total = len(entries)
+        self._order = order.OrderInRun(entries[0].run, reversers)
+        self._restored: set[Entry] = set()
+        self._back_by_now: PathIndex[str] = PathIndex()  # in a dry run
+
+    def settle(self, entry: Entry, outcome: Outcome) -> None:
+        self.outcomes[entry] = outcome
+        if outcome.status in (DONE, WOULD):
+            self._restored.add(entry)
+
+    def rehearse(self, entry: Entry) -> None:
+        self._show_progress(entry)
+        try:
+            success = _success(entry, WOULD)
+            self._check_order(entry)
+            restore.rehearse(entry, self._reversers, self._back_by_now)
+        except EXPECTED as error:
+            self._fail(entry, error)
+            return
+        self.settle(entry, success)
+        for record in entry.pending:
+            self._back_by_now.add(record.removed_path, record.removed_path)
+
+    def restore(self, batch: Sequence[Entry]) -> None:
+        self._show_progress(batch[0])
+        successes: dict[Restoration, Outcome] = {}
+        for entry in batch:
+            try:
+                success = _success(entry, DONE)
+                self._check_order(entry)
+                successes[Restoration(entry, self._reversers)] = success
+            except EXPECTED as error:
+                self._fail(entry, error)
+        undo_batches.reverse_shared_records(list(successes), self._reversers)
+        for restoration, success in successes.items():
+            self._show_progress(restoration.entry)
+            try:
+                restoration.finish()
+                self.settle(restoration.entry, success)
+            except EXPECTED as error:
+                self._fail(restoration.entry, error)
+
+    def _check_order(self, entry: Entry) -> None:
+        why = self._order.why_waiting(entry, self._restored)
+        if why:
+            raise SweepkitError(why)
+
+    def _fail(self, entry: Entry, error: BaseException) -> None:
+        self.settle(entry, _outcome(entry, FAILED, explain(error)))
+
+    def _show_progress(self, entry: Entry) -> None:
+        self._progress(f"Restoring {len(self.outcomes) + 1} of {self._total}: {entry.label}")
 
 
 def _refusals(
-    entries: Sequence[Entry], later_runs: Sequence[Run], reversers: Reversers, unfound: Mapping[Entry, str]
+    entries: Sequence[Entry],
+    later_runs: Sequence[Run],
+    reversers: Reversers,
+    unfound: Mapping[Entry, str],
 ) -> dict[Entry, str]:
+    """The entries that are not even tried, with why."""
     waiting = order.waits_for_runs(entries, later_runs, reversers)
     refusals = {}
     for entry in entries:
         if entry in waiting:
             refusals[entry] = waiting[entry]
         elif entry in unfound:
-            refusals[entry] = f"{unfound[entry]}; put it back, or say where it is with --repo"
-            if fs.is_dir(entry.storage("files")):
-                refusals[entry] += f"; its saved files are in {entry.storage('files')}"
+            why = f"{unfound[entry]}; put it back, or say where it is with --repo"
+            refusals[entry] = trash.with_saved_files(why, entry)
         elif waiting:
             refusals[entry] = "untouched, since another item waits for a later run; --only takes this one alone"
     return refusals
 
 
-def _without_undoing(entry: Entry) -> Outcome | None:
-    """The outcome of an entry that leaves undo nothing to do."""
-    if "purged" in entry.marks and "undone" not in entry.marks and not final_status(entry):
-        return _outcome(entry, FAILED, "it has been purged")
+def _end_run(entries: Sequence[Entry], outcomes: Mapping[Entry, Outcome], refusals: Mapping[Entry, str]) -> None:
+    """A later apply then starts a run of its own, and expiry spares what is still owed."""
+    owed, tried = [], []
+    for entry in entries:
+        if entry.is_held and outcomes[entry].status == FAILED:
+            owed.append(entry)
+            if entry not in refusals:
+                tried.append(entry)
+    entries[0].run.end(owed, tried)
+
+
+def _outcome_without_undoing(entry: Entry) -> Outcome | None:
+    """None if undo has something to do for the entry."""
     status = final_status(entry)
-    if status is None:
-        return None if entry.is_held else _outcome(entry, GONE, "already restored")
-    if not entry.unfinished:
-        texts = tuple(step.text for step in entry.steps)
-        return _outcome(entry, LOST, f"cannot be undone: {'; '.join(texts)}")._replace(
-            actions=_actions(entry), lost=texts
-        )
-    if status == LOST:
-        return _outcome(entry, LOST, f"whatever was deleted of it is gone, but that did not finish: {entry.unfinished}")
-    return _outcome(entry, GONE, f"there is nothing to restore, and its clean-up did not finish: {entry.unfinished}")
+    if status:
+        return _final_outcome(entry, status)
+    if entry.is_undone:
+        return _outcome(entry, GONE, "already restored")
+    if entry.is_purged:
+        return _outcome(entry, FAILED, "it has been purged")
+    return None
 
 
 def final_status(entry: Entry) -> str | None:
-    """None unless the entry holds only what cannot be undone. A folder can be lost in part; a process cannot."""
-    if not entry.done or not entry.steps or any(step.type != IRREVERSIBLE for step in entry.steps):
+    """None unless the entry holds only what cannot be undone."""
+    types = {record.type for record in entry.steps}
+    if not entry.done or types != {IRREVERSIBLE}:
         return None
-    return GONE if entry.unfinished and not os.path.isabs(entry.label) else LOST
+    # A folder can be lost in part. A process that did not end is whole.
+    if entry.unfinished and not os.path.isabs(entry.label):
+        return GONE
+    return LOST
 
 
-def _undo_entry(
-    entry: Entry, reversers: Reversers, for_real: bool, restored: set[Entry], coming: Sequence[str]
-) -> Outcome:
-    try:
-        actions, lost = _actions(entry), losses(entry)
-        if why := order.waits_in_its_run(entry, restored):
-            raise SweepkitError(why)
-        if for_real:
-            restore.restore(entry, reversers)
-        else:
-            restore.rehearse(entry, reversers, coming)
-    except EXPECTED as error:
-        return _outcome(entry, FAILED, explain(error))
-    return _outcome(entry, DONE if for_real else WOULD)._replace(actions=actions, lost=lost)
+def _final_outcome(entry: Entry, status: str) -> Outcome:
+    if status == GONE:
+        message = f"there is nothing to restore, and its clean-up did not finish: {entry.unfinished}"
+        return _outcome(entry, GONE, message)
+    if entry.unfinished:
+        message = f"whatever was deleted of it is gone, but that did not finish: {entry.unfinished}"
+        return _outcome(entry, LOST, message)
+    texts = tuple(record.text for record in entry.steps)
+    outcome = _outcome(entry, LOST, f"cannot be undone: {'; '.join(texts)}")
+    return outcome._replace(actions=_actions(entry), lost=texts)
+
+
+def _success(entry: Entry, status: str) -> Outcome:
+    """This must be worked out before the entry is restored."""
+    return _outcome(entry, status)._replace(actions=_actions(entry), lost=losses(entry))
 
 
 def _outcome(entry: Entry, status: str, message: str = "") -> Outcome:
@@ -133,27 +210,30 @@ def _outcome(entry: Entry, status: str, message: str = "") -> Outcome:
 def losses(entry: Entry) -> tuple[str, ...]:
     """What restoring the entry will not bring back. Ask before restoring it."""
     found = []
-    for step in entry.steps:
-        if loss := _loss(step):
+    for record in entry.steps:
+        loss = _loss(record)
+        if loss:
             found.append(loss)
     return tuple(found)
 
 
-def _loss(step: Record) -> str | None:
-    if step.type == trash.DISCARD:
-        return trash.scrap_loss(step)
-    if step.type != IRREVERSIBLE:
+def _loss(record: Record) -> str | None:
+    if record.type == trash.DISCARD:
+        return trash.scrap_loss(record)
+    if record.type != IRREVERSIBLE:
         return None
-    is_certain = step.entry.done and not step.entry.unfinished
-    return step.text if is_certain else f"perhaps {step.text}"
+    if record.entry.done and not record.entry.unfinished:
+        return record.text
+    return f"perhaps {record.text}"
 
 
 def _actions(entry: Entry) -> tuple[Action, ...]:
     actions = []
-    for step in reversed(entry.steps):
-        if loss := _loss(step):
+    for record in reversed(entry.steps):
+        loss = _loss(record)
+        if loss:
             actions.append(Action(loss, reversible=False))
-        elif step.text and "restored" not in step.marks:
-            text = step.place if step.type == trash.DISCARD else step.text
-            actions.append(Action(text, reversible=step.type != KEPT))
+        elif record.text and not record.is_restored:
+            text = record.place if record.type == trash.DISCARD else record.text
+            actions.append(Action(text, reversible=record.type != KEPT))
     return tuple(actions)

@@ -100,3 +100,11 @@ def checkouts_below(folder: str, depth: int, known: Collection[tuple[int, int]] 
             yield path
         elif identity(path) not in known:
             yield from checkouts_below(path, depth - 1, known)
+
+
+def repository_around(path: str) -> str | None:
+    """The top of the repository in whose own folder of agents' worktrees the path lies, going by its name alone."""
+    top, found, _ = path.partition("/.claude/worktrees/")
+    if found and os.path.isabs(path):
+        return top
+    return None

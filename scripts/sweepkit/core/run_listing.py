@@ -1,0 +1,68 @@
+"""The stored runs, as `undo --list` and a sweep's plan show them. The codec makes the JSON."""
+
+import dataclasses
+from typing import List, Sequence
+
+from sweepkit.core import expiry, undo
+from sweepkit.core.journal import Entry, Run
+from sweepkit.core.outcome import LOST
+from sweepkit.host import sizes
+
+_SIZING_SECONDS = 1.0
+
+
+@dataclasses.dataclass(frozen=True)
+class ListedItem:
+    id: str
+    kind: str
+    label: str
+    state: str  # restorable, half-done, restored, purged, lost or failed
+
+
+@dataclasses.dataclass(frozen=True)
+class ListedRun:
+    id: str
+    tool: str
+    started: int
+    expires: int
+    bytes: int
+    bytes_complete: bool
+    items: Sequence[ListedItem]
+    kept: bool = False  # some of it does not expire
+
+
+def list_runs(runs: Sequence[Run]) -> List[ListedRun]:
+    """The newest comes first."""
+    measured = sizes.measure([run.folder for run in runs], _SIZING_SECONDS)
+    return [_listed_run(run, measured[run.folder]) for run in reversed(runs)]
+
+
+def _listed_run(run: Run, size: sizes.Size) -> ListedRun:
+    items = []
+    for entry in run.entries:
+        items.append(ListedItem(entry.item_id, entry.kind, entry.label, _state(entry)))
+    return ListedRun(
+        id=run.id,
+        tool=run.tool,
+        started=int(run.started),
+        expires=int(expiry.expiry_time(run)),
+        bytes=size.bytes,
+        bytes_complete=size.complete,
+        items=items,
+        kept=bool(expiry.spared(run)),
+    )
+
+
+def _state(entry: Entry) -> str:
+    if entry.is_undone:
+        return "restored"
+    if entry.is_purged:
+        return "purged"
+    final_status = undo.final_status(entry)
+    if final_status == LOST:
+        return LOST
+    if final_status:
+        return "failed"
+    if entry.half_done:
+        return "half-done"
+    return "restorable"
