@@ -5,9 +5,10 @@ import json
 
 import pytest
 
+from support import faults
 from support.commands import undo
 from support.notes import OPEN, Notes, committed, note
-from support.project import write
+from support.project import files_in, write
 from support.tools import shim
 
 LEDGER = ".loose-ends/ledger.json"
@@ -93,3 +94,18 @@ def test_a_fold_goes_back_with_the_twin_that_was_to_add_its_items(repo):
     (repo.root / ".git/index.lock").unlink()
     assert "with a-plan.md, which failed" in ran.out
     assert repo.state() == before
+
+
+@pytest.mark.exhaustive
+def test_a_second_apply_finishes_a_batch_that_crashed(repo):
+    committed(repo.root, {name: note(name[0]) for name in PLANS[:2]})
+    before, notes = repo.state(), Notes.scan(repo.root)
+    folds = dict.fromkeys(PLANS[:2], "fold")
+    notes.settle(folds)
+    finished = files_in(repo.root)
+    undo()
+    for _ in faults.moments(lambda moment: notes.settle(folds, prefix=faults.prefix("crash", moment), expect=None), 3):
+        notes.settle(folds)
+        assert files_in(repo.root) == finished
+        undo()
+        assert repo.state() == before
