@@ -1,80 +1,83 @@
 """Do the tests guard the gates? Disable each in turn, in a copy of the tree, and expect a test to fail: `make gates`.
 
-A gate is a finding that blocks or asks, a refusal, or a reason that apply or undo gives for stopping. One run of the
-suite notes which tests reach which gate. Then each gate is disabled for those tests alone.
+One run of the suite notes which tests reach which gate. Then each gate is disabled for those tests alone.
+support/gate_switches.py says what a gate is.
+
+    gates.py [--only TEXT] [PYTEST ARGUMENT]...      TEXT is part of a gate's place, such as core/trash.py
 """
 
+import argparse
 import ast
+import importlib
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-MOST_TESTS = 5
-RUNTIME = """
-import os
-
-def holds(gate):
-    chosen = os.environ.get("SWEEPKIT_GATE", "")
-    if chosen.startswith("/"):
-        with open(chosen, "a") as log:
-            log.write(f"{gate}\\t{os.environ.get('PYTEST_CURRENT_TEST', '').rpartition(' ')[0]}\\n")
-    return gate != chosen
-
-def finding(place, made):
-    return made if holds(f"{place} {made.code}") else made._replace(verdict="safe", code="disabled")
-"""
+SUITE = ["--ignore=tests/bundle", "--ignore=tests/proof", "--ignore=tests/review"]
+FIRST_TESTS = 5
 
 
-class Switches(ast.NodeTransformer):
-    def __init__(self, name):
-        self.name, self.function, self.places = name, "", set()
-
-    def place(self, node):
-        self.places.add(f"{self.name}:{node.lineno}")
-        return f"{self.name}:{node.lineno}"
-
-    def visit_FunctionDef(self, node):
-        self.function = node.name
-        return self.generic_visit(node)
-
-    def visit_Call(self, node):
-        if not re.match(r"Finding\((BLOCKED|ASK|UNKNOWN),", ast.unparse(node)):
-            return self.generic_visit(node)
-        return ast.parse(f"_gates.finding({self.place(node)!r}, {ast.unparse(node)})").body[0].value
-
-    def visit_Return(self, node):
-        source, gives_reasons = ast.unparse(node), re.search("obstacle|_difference|_fold_refusal", self.function)
-        is_gate = source.startswith("return blocked(") or (gives_reasons and re.match(r"return f['\"]", source))
-        return self.switched(node) if is_gate else self.generic_visit(node)
-
-    def visit_Raise(self, node):
-        source = ast.unparse(node)
-        return self.switched(node) if source.startswith("raise Refusal(") or "last moment" in source else node
-
-    def switched(self, node):
-        return ast.parse(f"if _gates.holds({self.place(node)!r}):\n    {ast.unparse(node)}").body[0]
+def copy_with_switches(copy):
+    """Returns the copy's package."""
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    package = copy / "scripts/sweepkit"
+    shutil.copy(ROOT / "tests/support/gate_switches.py", package / "_gates.py")
+    with open(package / "__init__.py", "a") as file:
+        file.write("\nfrom sweepkit import _gates\n\n_gates.install()\n")
+    return package
 
 
-def instrument(copy):
-    """Returns the places of the gates."""
-    package, places = copy / "scripts/sweepkit", set()
-    for path in package.rglob("*.py"):
-        switches = Switches(str(path.relative_to(package)))
-        source = ast.unparse(switches.visit(ast.parse(path.read_text())))
-        if switches.places:
-            path.write_text(
-                source.replace("import annotations\n", "import annotations\nfrom sweepkit import _gates\n", 1)
-            )
-            places |= switches.places
-    (package / "_gates.py").write_text(RUNTIME)
+def expected_places(package):
+    """Where the code can make a gate, so that one which no test reaches is noticed too."""
+    sys.path.insert(0, str(package.parent))
+    from sweepkit import _gates
+    from sweepkit.core.undo import reversers_of
+    from sweepkit.kinds import all_kinds
+
+    obstacles = {reverser.obstacle.place for reverser in reversers_of(all_kinds()).values()}
+    places = set()
+    for file in package.rglob("[!_]*.py"):
+        module = importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.FunctionDef) and _gates.place_of(file, node.lineno) in obstacles:
+                for inner in ast.walk(node):
+                    if isinstance(inner, ast.Return) and _gates.words_a_text(inner.value):
+                        places.add(_gates.place_of(file, inner.lineno))
+            elif makes_a_finding(node, module) or raises_one_of(_gates.refusal_types(), node, module):
+                places.add(_gates.place_of(file, node.lineno))
     return places
+
+
+def meaning(node, module):
+    """The object that a name stands for in the module, however it was imported. None for any other expression."""
+    if isinstance(node, ast.Name):
+        return getattr(module, node.id, None)
+    if isinstance(node, ast.Attribute):
+        return getattr(meaning(node.value, module), node.attr, None)
+    return None
+
+
+def makes_a_finding(node, module):
+    from sweepkit.core.verdicts import SAFE, Finding
+
+    if not isinstance(node, ast.Call) or meaning(node.func, module) is not Finding:
+        return False
+    return not node.args or meaning(node.args[0], module) != SAFE
+
+
+def raises_one_of(types, node, module):
+    if not isinstance(node, ast.Raise) or not isinstance(node.exc, ast.Call):
+        return False
+    raised = meaning(node.exc.func, module)
+    return isinstance(raised, type) and issubclass(raised, types)
 
 
 def pytest(copy, gate, *arguments):
@@ -82,35 +85,53 @@ def pytest(copy, gate, *arguments):
     return subprocess.run(command, cwd=copy, env={**os.environ, "SWEEPKIT_GATE": gate}, capture_output=True, text=True)
 
 
+def tests_by_gate(copy, suite):
+    """The tests that reach each gate. Those that reach many gates come first, as the likeliest to notice."""
+    log = copy.parent / "reached"
+    log.touch()
+    first_run = pytest(copy, str(log), "-n", "auto", "-m", "not (exhaustive or bazel)", *suite)
+    broken = set(re.findall(r"(?m)^(?:FAILED|ERROR) (.*?)(?: - .*)?$", first_run.stdout))
+    for test in sorted(broken):
+        print(f"left out, since it fails anyway: {test}", flush=True)
+    reaching, gates_reached = defaultdict(list), Counter()
+    for line in set(log.read_text().splitlines()):
+        gate, _, test = line.partition("\t")
+        if test and test not in broken:
+            reaching[gate].append(test)
+            gates_reached[test] += 1
+    for tests in reaching.values():
+        tests.sort(key=lambda test: ("[ps" in test, -gates_reached[test], test))  # the ps back end is slow
+    return reaching
+
+
+def is_guarded(copy, reaching, gate):
+    for tests in (reaching[gate][:FIRST_TESTS], reaching[gate][FIRST_TESTS:]):
+        if tests and pytest(copy, gate, "-x", *tests).returncode == 1:
+            return True
+    return False
+
+
 def main():
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--only", default="")
+    options, suite = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
-        copy, log = Path(folder, "copy"), Path(folder, "reached")
-        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        places = instrument(copy)
-        suite = sys.argv[1:] or ["--ignore=tests/bundle", "--ignore=tests/proof", "--ignore=tests/review"]
-        first = pytest(copy, str(log), "-n", "auto", "-m", "not (exhaustive or bazel)", *suite)
-        broken = set(re.findall(r"(?m)^(?:FAILED|ERROR) (.*?)(?: - .*)?$", first.stdout))
-        print(*(f"left out, since it fails anyway: {test}\n" for test in broken), sep="", end="", flush=True)
-        reaching = defaultdict(set)
-        for gate, _, test in (line.partition("\t") for line in log.read_text().splitlines()):
-            reaching[gate].update({test} - broken)
-        share = {
-            test: sum(test in tests for tests in reaching.values()) for tests in reaching.values() for test in tests
-        }
-
-        def is_guarded(gate):
-            tests = sorted(reaching[gate], key=lambda test: ("[ps" in test, -share[test], test))
-            return any(
-                pytest(copy, gate, "-x", *part).returncode for part in (tests[:MOST_TESTS], tests[MOST_TESTS:]) if part
-            )
-
+        copy = Path(folder, "copy").resolve()
+        places = expected_places(copy_with_switches(copy))
+        reaching = tests_by_gate(copy, suite or SUITE)
+        gates = sorted(gate for gate in reaching if options.only in gate)
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            unguarded = [gate for gate, guarded in zip(reaching, threads.map(is_guarded, reaching)) if not guarded]
-    unreached = places - {gate.partition(" ")[0] for gate in reaching}
-    for label, gates in (("no test reaches", unreached), ("no test fails without", unguarded)):
-        print(*(f"{label} {gate}\n" for gate in sorted(gates)), sep="", end="")
-    print(f"{len(reaching) - len(unguarded)} of {len(reaching) + len(unreached)} gates are guarded")
-    return bool(unreached or unguarded)
+            answers = list(threads.map(partial(is_guarded, copy, reaching), gates))
+    reached = {gate.partition(" ")[0] for gate in reaching}
+    unreached = sorted(place for place in places - reached if options.only in place)
+    for place in unreached:
+        print(f"no test reaches {place}")
+    for gate, guarded in zip(gates, answers):
+        if not guarded:
+            print(f"no test fails without {gate}")
+    total = len(gates) + len(unreached)
+    print(f"{sum(answers)} of {total} gates are guarded")
+    return sum(answers) < total
 
 
 if __name__ == "__main__":

@@ -3,18 +3,12 @@ import stat
 import subprocess
 
 import pytest
-from sweepkit.core.handler import Handler, Setting
 
 from support.commands import argv, sweepkit
 from support.project import Project, commit, git, write
 from support.tools import shim
-from sweepkit.core import state, trash, undo
-from sweepkit.core.apply import ApplyLoop
+from sweepkit.core import state
 from sweepkit.core.item import item_id
-from sweepkit.core.outcome import Action
-from sweepkit.core.plan import Fields, Plan
-from sweepkit.core.runs import load
-from sweepkit.core.verdicts import SAFE, Finding, judged
 
 
 @pytest.fixture
@@ -121,7 +115,7 @@ def test_no_edit_to_a_plan_gets_past_the_judge(project, tree, home):
         ("branch", "safe", "branch", "develop"),
         ("branch", "safe", "branch", "fix"),
     ]:
-        forged = {"id": item_id(kind, root, value), "kind": kind, "verdict": verdict, "decision": "approve"}
+        forged = {"id": item_id(kind, [root, value]), "kind": kind, "verdict": verdict, "decision": "approve"}
         plan.items.append({**honest, "commit": project.git("rev-parse", "main"), **forged, field: value})
     plan.items.append({**honest, "id": "edited"})
     plan.items.append({**honest, "id": "remote", "kind": "remote-branch", "remote": "origin", "branch": "main"})
@@ -225,37 +219,3 @@ def test_two_applies_at_once_do_each_item_once(mixed):
     answers = [json.loads(racer.communicate()[0] or '{"results": []}') for racer in racers]
     done = [result["label"] for answer in answers for result in answer["results"] if result["status"] == "done"]
     assert sorted(done) == ["a", "b"]
-
-
-class FileHandler(Handler):
-    identity = ("text",)
-
-    def label(self, item):
-        return item.fields.path("path")
-
-    def observe(self, shown):
-        return file_item(shown.fields["path"])
-
-    def describe(self, item):
-        return [Action("move it to the trash")]
-
-    def act(self, batch):
-        for item, entry in batch:
-            trash.save(entry, item.fields["path"], "file")
-        return {}
-
-
-def file_item(path):
-    with open(path) as file:
-        return judged("file", [path], [Finding(SAFE, "old", "it is old")], {"path": path, "text": file.read()})
-
-
-def test_a_new_kind_needs_no_change_to_the_loop(home):
-    write(home, {"a": "same", "b": "before"})
-    plan = Plan("files", [file_item(str(home / name)) for name in "ab"], Fields())
-    write(home, {"b": "after"})
-    loop = ApplyLoop(Setting(plan, print, set()), {"file": FileHandler()}, undo.CORE_REVERSERS)
-    assert [outcome.status for outcome in loop.apply(plan.items, for_real=True).outcomes] == ["done", "skipped"]
-    assert not (home / "a").exists()
-    undo.undo(load(None).entries, undo.CORE_REVERSERS, True, print)
-    assert (home / "a").read_text() == "same"

@@ -1,20 +1,24 @@
 """Rollback and undo put back what they can, and say truly what they could not."""
 
 import shutil
+from dataclasses import dataclass
 
 import pytest
-from sweepkit.core.handler import FinalHandler, Handler, Setting
 
 from support.commands import sweepkit, undo
 from support.notes import Notes, note
 from support.project import files_in, write
 from support.tools import just_before, shim
 from sweepkit.core import runs, trash
-from sweepkit.core import undo as core_undo
 from sweepkit.core.apply import ApplyLoop
-from sweepkit.core.outcome import Action
-from sweepkit.core.plan import Fields, Plan
+from sweepkit.core.cleaner import Cleaner
+from sweepkit.core.footprint import Footprint
+from sweepkit.core.kind import Kind
+from sweepkit.core.plan import Plan
+from sweepkit.core.setting import Setting
+from sweepkit.core.steps import FinalStep, Step
 from sweepkit.core.verdicts import SAFE, Finding, judged
+from sweepkit.core.view import View
 from sweepkit.errors import SweepkitError
 
 
@@ -97,33 +101,63 @@ def test_folded_lines_stay_until_their_note_is_back(project):
     assert (project.root / "TODO.md").read_text() == "# To do\n"
 
 
-class Output(Handler):
-    """Saves one file and discards a folder, in the way given."""
+class OneStepKind(Kind):
+    """Its data is its label, and it has the one step that it is given."""
+
+    name = noun = plural = "thing"
+
+    @dataclass(frozen=True)
+    class Data:
+        label: str
+
+    def __init__(self, step):
+        self._step = step
+
+    def scans(self, scope):
+        return []
+
+    def judge(self, facts):
+        return judged([facts], [Finding(SAFE, "old", "it is old")], self.Data(facts))
+
+    def label(self, data):
+        return data.label
+
+    def footprint(self, data):
+        return Footprint()
+
+    def steps(self, item):
+        return [self._step]
+
+    def view(self, item, plan):
+        return View(item.data.label)
+
+    def cleaner(self, setting):
+        return NothingChanges(setting)
+
+
+class NothingChanges(Cleaner):
+    def observe(self, shown):
+        return shown.data.label
+
+
+class Output(Step):
+    """Saves one file of the item's folder, and discards the rest in the way given."""
 
     def __init__(self, discard):
-        self.discard = discard
+        self._discard = discard
 
-    def label(self, item):
-        return item.fields["path"]
+    def text(self):
+        return "clear it"
 
-    def observe(self, shown):
-        return shown
-
-    def describe(self, item):
-        return [Action("clear it")]
-
-    def act(self, batch):
-        ((item, entry),) = batch
-        trash.save(entry, item.fields["path"] + "/key", "key")
-        step = entry.record(trash.DISCARD, "output", path=item.fields["path"], stored="scrap/1")
-        self.discard(step)
-        return {}
+    def perform(self, entry, setting):
+        trash.save(entry, entry.label + "/key", "key")
+        self._discard(entry.record(trash.DISCARD, f"{entry.label} (rebuild it)", path=entry.label, stored="scrap/1"))
 
 
-def apply_with(handler, label):
-    plan = Plan("test", [judged("thing", [label], [Finding(SAFE, "old", "it is old")], {"path": label})], Fields())
-    loop = ApplyLoop(Setting(plan, lambda _: None, set()), {"thing": handler}, core_undo.CORE_REVERSERS)
-    return loop.apply(plan.items, for_real=True)
+def apply_with(step, label):
+    kind = OneStepKind(step)
+    plan = Plan("test", [kind.item(label)])
+    return ApplyLoop(Setting(plan, print), [kind], for_real=True).apply(plan.items)
 
 
 @pytest.mark.parametrize(("deleted", "opening"), [("out", ""), ("out/deep", "perhaps part of ")])
@@ -157,13 +191,14 @@ def test_lost_counts_an_item_that_comes_back_without_its_output(home):
     assert ran["results"][0]["lost"] == [f"{home}/out (rebuild it)"]
 
 
-class Stubborn(FinalHandler):
-    label, observe = Output.label, Output.observe
+class Stubborn(FinalStep):
+    def text(self):
+        return "end it"
 
-    def describe(self, item):
-        return [Action("end it", reversible=False)]
+    def loss(self):
+        return "ending it"
 
-    def finish(self, items):
+    def finish(self, setting):
         raise SweepkitError("it would not go")
 
 
