@@ -213,7 +213,7 @@ def test_a_process_that_survived_is_not_gone_for_good():
 
 def test_a_deletion_that_broke_off_is_not_said_to_be_put_back(home):
     applied = apply_with(Stubborn(), str(home / "base"))
-    assert applied.outcomes[0].message == "it may be partly deleted: it would not go"
+    assert applied.outcomes[0].message == "it would not go"
     assert applied.put_back == []
     assert "did not finish" in undo().out
 

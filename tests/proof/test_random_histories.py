@@ -28,30 +28,33 @@ def changes(project, *arguments):
 
 
 def on_disk(*folders):
-    contents = (content for folder in folders for _, content in files_in(folder).values())
-    return {
-        token
-        for content in contents
-        if isinstance(content, bytes)
-        for token in TOKEN.findall(content.decode("latin-1"))
-    }
+    tokens = set()
+    for folder in folders:
+        for _, content in files_in(folder).values():
+            if isinstance(content, bytes):
+                tokens.update(TOKEN.findall(content.decode("latin-1")))
+    return tokens
 
 
 def in_git(project, history):
     """At the tip of a branch, in a worktree's HEAD or index, or anywhere in main's history."""
     heads = re.findall(r"(?m)^HEAD (\w+)", project.git("worktree", "list", "--porcelain"))
-    found = project.git("grep", "-h", "token-", *project.branches(), *heads, "--") + project.git(
-        "log", "-p", "-m", "origin/main"
-    )
-    found += "".join(
-        git(path, "grep", "--cached", "token-", check=False) for path in history.worktrees.values() if path.exists()
-    )
-    return {line.lstrip("+- ").rpartition(":")[2] for line in found.split("\n")}
+    listings = [
+        project.git("grep", "-h", "token-", *project.branches(), *heads, "--"),
+        project.git("log", "-p", "-m", "origin/main"),
+    ]
+    for path in history.worktrees.values():
+        if path.exists():
+            listings.append(git(path, "grep", "--cached", "token-", check=False))
+    lines = "\n".join(listings).split("\n")
+    return {line.lstrip("+- ").rpartition(":")[2] for line in lines}
 
 
 def check_verdicts(project, items):
     landed = changes(project, "log", "-m", "origin/main")
-    for item in (item for item in items if item["verdict"] == "safe"):
+    for item in items:
+        if item["verdict"] != "safe":
+            continue
         assert changes(project, "diff", f"origin/main...{item['commit']}") <= landed, item
         if item["kind"] == "worktree":
             assert not git(item["path"], "status", "--porcelain"), item
@@ -64,17 +67,20 @@ def test_a_random_history(project, home, seed):
     rng = random.Random(seed)
     history = History(project, rng)
     history.grow(rng.randint(4, 12))
-    for name in ("worktrees", "scan"):
-        assert sweepkit(name, "--repo", project.root, "--out", home / name, *["--offline"] * (name != "scan")) == 0
-    plan, notes = (json.loads((home / name).read_text()) for name in ("worktrees", "scan"))
+    assert sweepkit("worktrees", "--repo", project.root, "--out", home / "worktrees", "--offline") == 0
+    assert sweepkit("scan", "--repo", project.root, "--out", home / "notes") == 0
+    plan = json.loads((home / "worktrees").read_text())
+    notes = json.loads((home / "notes").read_text())
     check_verdicts(project, plan["items"])
     plan["items"] += [{**note, "decision": rng.choice(["delete", "fold", "park", "keep"])} for note in notes["items"]]
     (home / "plan").write_text(json.dumps(plan))
     if rng.randrange(2):
         history.meddle()
 
-    before, tokens = project.state(), {*on_disk(project.root), *filter(TOKEN.fullmatch, in_git(project, history))}
-    sweepkit("apply", "--plan", home / "plan", "--apply", *["--commit"] * rng.randrange(2))
+    before = project.state()
+    tokens = {*on_disk(project.root), *filter(TOKEN.fullmatch, in_git(project, history))}
+    flags = ["--commit"] if rng.randrange(2) else []
+    sweepkit("apply", "--plan", home / "plan", "--apply", *flags)
     assert tokens <= on_disk(project.root, home / ".sweepkit") | in_git(project, history)
     project.collect_garbage()
     assert sweepkit("undo", "--apply") == 0
@@ -83,4 +89,4 @@ def test_a_random_history(project, home, seed):
 
 def without_rebuildable(state):
     files = {path: found for path, found in state["files"].items() if "node_modules" not in path}
-    return {**state, "files": files, "status": [each.replace("\n!! node_modules/", "") for each in state["status"]]}
+    return {**state, "files": files, "status": [text.replace("\n!! node_modules/", "") for text in state["status"]]}

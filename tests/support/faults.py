@@ -48,10 +48,12 @@ def _is_change(event, details):
         return not _GIT_WRITES.isdisjoint(details[1])
     if event == "open":
         return str(details[0]).endswith("journal.jsonl") and details[2] & os.O_RDWR
-    # The scratch repository is deleted through directory descriptors, by relative names.
     if event in ("os.kill", "signal.pidfd_send_signal"):
         return True
-    return event in _FILE_EVENTS and os.path.isabs(details[0]) and not str(details[0]).startswith(os.environ["TMPDIR"])
+    if event not in _FILE_EVENTS:
+        return False
+    # Scratch files do not count. The scratch repository is deleted through directory descriptors, by relative names.
+    return os.path.isabs(details[0]) and not str(details[0]).startswith(os.environ["TMPDIR"])
 
 
 def main():
