@@ -37,10 +37,8 @@ def test_a_taken_lock_is_busy(pool, monkeypatch):
     pool.new("a")
     clone = Clone(str(pool.root)).refresh()
     (slot,) = clone.own_slots()
-    held = clone.registry.claim(slot)
-    with pytest.raises(Refusal, match="being set up or released"):
+    with clone.registry.claimed(slot.id), pytest.raises(Refusal, match="being set up or released"):
         releasing.release(clone, slot, Agent(), patience=0)
-    os.close(held)
     monkeypatch.setattr(registry, "_PATIENCE_SECONDS", 0)
     with clone.locked(), pytest.raises(Refusal, match="kept the pool locked"), clone.locked():
         pass
@@ -86,6 +84,21 @@ def test_a_slot_that_is_leased_at_the_last_moment_stays(pruning, monkeypatch):
     just_before(monkeypatch, "ls-files", f"mv {path.parent}/later.json {file}")
     assert "leased at the last moment" in plan.apply(expect=1).out
     assert (path / "app.txt").exists()
+
+
+def test_a_slot_with_nothing_to_save_stays_while_its_lock_is_taken(pruning):
+    path, plan = pruning
+    assert plan.items[0]["saved"] == []
+    with registry.Registry(str(path.parent)).claimed(plan.items[0]["slot"]):
+        assert "it is being leased" in plan.apply(expect=1).out
+    assert (path / "app.txt").exists()
+
+
+def test_a_file_that_the_plan_did_not_show_keeps_the_slot(pruning):
+    path, plan = pruning
+    write(path, {"late.txt": "mine"})
+    assert "the plan did not show late.txt" in plan.apply(expect=1).out
+    assert (path / "late.txt").exists()
 
 
 def test_a_lease_whose_clone_is_gone_is_an_ask_and_goes_to_the_trash(project, pool, home):

@@ -9,7 +9,7 @@ from support.commands import argv
 from support.leaks import PYTHON
 from support.pool import Pool, age
 from support.project import git, write
-from sweepkit.pool.listing import coarse
+from sweepkit.pool.printing import coarse
 from sweepkit.text import shell_command
 
 FIELDS = """slot state name reserved_for reservation_abandoned branch branch_verified detached base base_sha agent

@@ -23,6 +23,7 @@ _TYPE_NAMES = {str: "a string", int: "a whole number", float: "a number", bool: 
 class WrongField(ValueError):
     def __init__(self, name: str, expected: str) -> None:
         super().__init__(f'"{name}" should be {expected}')
+        self.field_name = name
 
 
 def volatile(default: T) -> T:

@@ -14,11 +14,12 @@ _HOLDS_MOUNT_POINTS = re.compile(r"/|/Volumes|/mnt|/net(?:/[^/]+)?|(?:/run)?/med
 
 
 def may_be_unmounted(missing: str) -> bool:
-    """False only if the folder that held it is still there, and is not what a disk leaves behind."""
+    """False only if the folder that held it is there, and is not what a disk leaves behind."""
     parent = os.path.dirname(missing)
     if _HOLDS_MOUNT_POINTS.fullmatch(parent) or is_bare(parent):
         return True
-    return any(is_within(missing, point) and not os.path.ismount(point) for point in _declared_mount_points())
+    mount_points_above = [point for point in _declared_mount_points() if is_within(missing, point)]
+    return not all(map(os.path.ismount, mount_points_above))
 
 
 def is_bare(folder: str) -> bool:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Mapping, Sequence
+from typing import Iterable, Mapping, Sequence
 
+from sweepkit.core.discard import keep_versions
+from sweepkit.core.journal import Entry
 from sweepkit.host import disk
+from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.proof import Proof, delete_accounted
 
 
@@ -20,8 +23,24 @@ def unaccounted_in(caches: Sequence[str], proofs: Mapping[str, Proof]) -> list[s
     return paths
 
 
+def environments_among(proofs: Mapping[str, Proof]) -> list[str]:
+    """The folders that are Python's virtual environments."""
+    return [proof.folder for proof in proofs.values() if virtualenv.recognise(proof.folder)]
+
+
+def list_packages(entry: Entry, environments: Iterable[str]) -> list[str]:
+    """Write down what is installed in environments that are about to go. Returns the notices."""
+    notices = []
+    for folder in environments:
+        versions = keep_versions(entry, folder)
+        if versions:
+            name = os.path.basename(folder)
+            notices.append(f"{name} was dropped; its packages are listed in {versions}")
+    return notices
+
+
 def delete_proved(root: str, proofs: Mapping[str, Proof]) -> list[str]:
-    """Call it once the unaccounted files are saved. Returns the caches that have been written to meanwhile."""
+    """Call it once the unaccounted files are saved. Returns the caches written to meanwhile."""
     for proof in proofs.values():
         delete_accounted(proof)
     return [cache for cache in proofs if not disk.is_absent(os.path.join(root, cache))]

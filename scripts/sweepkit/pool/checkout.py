@@ -1,4 +1,7 @@
-"""Turning what a free slot holds into a checkout of another commit. Files that do not change are not touched."""
+"""Turning what a free slot holds into a checkout of another commit.
+
+Files that do not change are not touched, so that a build finds them up to date.
+"""
 
 from __future__ import annotations
 
@@ -6,82 +9,112 @@ import os
 from functools import cached_property
 from typing import Mapping, Sequence
 
-from sweepkit.core.discard import keep_versions
 from sweepkit.core.journal import Entry
-from sweepkit.host import bazel, disk, fs
-from sweepkit.host import git as git_program
-from sweepkit.host.build_output import virtualenv
+from sweepkit.host import disk, fs, pool_git
 from sweepkit.host.build_output.folders import recognise
 from sweepkit.host.build_output.model import Output
 from sweepkit.host.build_output.proof import prove
-from sweepkit.host.git import Git, rows
+from sweepkit.host.git import Git
 from sweepkit.host.paths import is_within
 from sweepkit.pool import saving
-from sweepkit.pool.caches import delete_proved, unaccounted_in
+from sweepkit.pool.caches import delete_proved, environments_among, list_packages, unaccounted_in
 from sweepkit.pool.clone import Clone
-from sweepkit.pool.contents import LOCKFILES, exactly, hooks_folder, read_extras
+from sweepkit.pool.contents import hooks_folder, read_extras_of_free_slot
+from sweepkit.pool.lockfiles import is_lockfile
 from sweepkit.pool.slot import Slot
 from sweepkit.text import some_of
 
 
 class Checkout:
-    def __init__(self, clone: Clone, slot: Slot, held: int) -> None:
-        self._clone, self._slot, self._held = clone, slot, held
-        self._path, self._index = clone.registry.path(slot), clone.registry.private(slot, "index")
-        self.caches: list[str] = []
+    """The caller holds the slot's lock, and calls `clear` and then `switch`."""
+
+    def __init__(self, clone: Clone, slot: Slot, slot_lock: int) -> None:
+        self._clone = clone
+        self._slot = slot
+        self._slot_lock = slot_lock
+        self._path = clone.registry.path(slot)
+        self._index = clone.registry.private(slot, "index")
+        self.caches: list[str] = []  # those that are kept
         self.changed_lockfiles: list[str] = []
         self.notices: list[str] = []
-        self.run = ""
-
-    @cached_property
-    def _entry(self) -> Entry:
-        entry = saving.open_entry(self._slot, self._slot.last_branch)
-        self.run = entry.run.id
-        return entry
 
     def clear(self) -> None:
-        """Save whatever was written since the release. With no index, that is everything but the caches."""
-        slot, registry = self._slot, self._clone.registry
+        """Save whatever was written since the release."""
         if disk.is_absent(self._path):
             disk.remove(self._index)
             fs.make_folder(self._path)
-        registry.mark_released(slot)
-        git = Git(self._path, slot.owner, self._path, env={"GIT_INDEX_FILE": self._index})
-        extras = read_extras(git, exactly(slot.caches), bazel.output_base(self._path))
+        self._clone.registry.mark_released(self._slot)
+        extras = read_extras_of_free_slot(self._clone.registry, self._slot)
         self._save(extras.files)
-        self._remove(extras.scrap)
+        for path in extras.scrap:
+            disk.remove(os.path.join(self._path, path))
+            disk.remove_emptied_parents(self._path, path)
         self.caches = extras.caches
 
-    def _save(self, paths: Sequence[str]) -> None:
-        if paths:
-            slot = self._slot
-            branch = "" if slot.last_branch.startswith("(") else slot.last_branch
-            saving.save_files(self._entry, slot, self._path, paths, branch, slot.last_commit)
-            self.notices.append(f"{some_of(paths)}, found in the free slot, went to the trash (run {self.run})")
-
-    def switch(self, admin_dir: str, commit: str) -> None:
-        git = Git(self._path, admin_dir, self._path, held=[self._held])
-        if fs.exists(self._index):
+    def switch(self, admin_dir: str) -> None:
+        """Check out the HEAD of git's new entry for the slot."""
+        git = Git(self._path, admin_dir, self._path, held=[self._slot_lock])
+        has_index = fs.exists(self._index)
+        if has_index:
             disk.link_or_copy(self._index, os.path.join(admin_dir, "index"))
-        differing = ("diff-index", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit)
-        changed = rows(git(*differing), "\0") if self.caches or fs.exists(self._index) else []
-        self.changed_lockfiles = [path for path in changed if os.path.basename(path) in LOCKFILES]
-        in_the_way = [each for each in self.caches if any(is_within(p, each) or is_within(each, p) for p in changed)]
-        # A cache is recognised by files of the commit that made it, such as Cargo.toml.
-        outputs = {cache: output for cache in self.caches if (output := recognise(self._path, cache))}
-        self._drop(in_the_way, outputs)
-        if fs.exists(self._index) and self._needs_every_file(git, changed):
-            self._read_tree(git, git("mktree").strip())
-        self._read_tree(git, commit)
-        self._drop(self._no_longer_ignored(git), outputs)
+        changed = []
+        if has_index or self.caches:
+            changed = pool_git.index_differs_in(git, "HEAD")
+        self.changed_lockfiles = list(filter(is_lockfile, changed))
+        # Now, since a cache is recognised by files of the commit that made it, such as Cargo.toml.
+        outputs = self._recognise_caches()
+        self._drop(self._caches_overlapping(changed), outputs)
+        if has_index and self._needs_every_file(git, changed):
+            pool_git.remove_tracked_files(git)
+        pool_git.check_out(git, "HEAD")
+        if self.caches:
+            no_longer_ignored = pool_git.untracked_in(git, self.caches)
+            self._drop(self._caches_overlapping(no_longer_ignored), outputs)
 
-    def _no_longer_ignored(self, git: Git) -> list[str]:
-        if not self.caches:
-            return []
-        options = ("-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
-        listing = git("--literal-pathspecs", "ls-files", *options, "--", *self.caches)
-        untracked = [path.rstrip("/") for path in rows(listing, "\0")]
-        return [cache for cache in self.caches if any(is_within(p, cache) or is_within(cache, p) for p in untracked)]
+    def run_hook(self, commit: str) -> None:
+        """The hook gets no lock, since it may start a daemon."""
+        usual_hook = os.path.join(self._slot.owner, "hooks/post-checkout")
+        if self._clone.config.get("core.hookspath") or fs.exists(usual_hook):
+            complaint = pool_git.run_post_checkout_hook(self._path, commit)
+            if complaint is not None:
+                self.notices.append(f"the post-checkout hook failed: {complaint}")
+
+    def check_hooks(self) -> None:
+        """Git says nothing when its hooks are missing."""
+        folder = hooks_folder(self._clone.config)
+        if folder and self.caches and disk.is_absent(os.path.join(self._path, folder)):
+            way_out = "install dependencies again to get them back"
+            self.notices.append(f"git's hooks are missing from {folder}; {way_out}")
+
+    @cached_property
+    def _entry(self) -> Entry:
+        """A run is started only if there is something to keep in it."""
+        return saving.open_entry(self._slot, self._slot.last_branch)
+
+    def _save(self, paths: Sequence[str]) -> None:
+        if not paths:
+            return
+        slot = self._slot
+        was_detached = slot.last_branch.startswith("(")
+        branch = "" if was_detached else slot.last_branch
+        saving.save_files(self._entry, slot, self._path, paths, branch, slot.last_commit)
+        fate = f"went to the trash (run {self._entry.run.id})"
+        self.notices.append(f"{some_of(paths)}, found in the free slot, {fate}")
+
+    def _recognise_caches(self) -> dict[str, Output]:
+        outputs = {}
+        for cache in self.caches:
+            output = recognise(self._path, cache)
+            if output:
+                outputs[cache] = output
+        return outputs
+
+    def _caches_overlapping(self, paths: Sequence[str]) -> list[str]:
+        overlapping = []
+        for cache in self.caches:
+            if any(is_within(path, cache) or is_within(cache, path) for path in paths):
+                overlapping.append(cache)
+        return overlapping
 
     def _drop(self, caches: Sequence[str], outputs: Mapping[str, Output]) -> None:
         proofs = {}
@@ -89,44 +122,22 @@ class Checkout:
             proof = prove(outputs[cache]) if cache in outputs else None
             if proof and proof.accounted:
                 proofs[cache] = proof
-                self._keep_versions(proof.folder)
+        environments = environments_among(proofs)
+        if environments:
+            self.notices += list_packages(self._entry, environments)
         self._save(unaccounted_in(caches, proofs))
-        self._save(delete_proved(self._path, proofs))
+        written_meanwhile = delete_proved(self._path, proofs)
+        self._save(written_meanwhile)
         for cache in caches:
             disk.remove_emptied_parents(self._path, cache)
-        self.caches = [cache for cache in self.caches if cache not in caches]
-
-    def _keep_versions(self, folder: str) -> None:
-        if virtualenv.recognise(folder) and (versions := keep_versions(self._entry, folder)):
-            self.notices.append(f"{os.path.basename(folder)} was dropped; its packages are listed in {versions}")
+            self.caches.remove(cache)
 
     def _needs_every_file(self, git: Git, changed: Sequence[str]) -> bool:
-        """Attributes change how a blob is written. Submodules, filters and sparse checkouts are not reused."""
-        if any(os.path.basename(path) in (".gitattributes", ".gitmodules") for path in changed):
-            return True
+        """Files are not reused where submodules, filters or a sparse checkout may have shaped them."""
+        for path in changed:
+            # Attributes change how a blob is written.
+            if os.path.basename(path) in (".gitattributes", ".gitmodules"):
+                return True
         attributes = disk.read_bytes(os.path.join(self._path, ".gitattributes")) or b""
-        is_sparse = git.attempt("config", "--bool", "core.sparseCheckout").text.strip() == "true"
-        return is_sparse or b"filter=" in attributes or fs.is_present(os.path.join(self._path, ".gitmodules"))
-
-    def _read_tree(self, git: Git, tree: str) -> None:
-        # A partial clone, or LFS, may have to fetch.
-        git("read-tree", "--reset", "-u", "--no-recurse-submodules", tree, network=True, timeout=None)
-
-    def _remove(self, paths: Sequence[str]) -> None:
-        for path in paths:
-            disk.remove(os.path.join(self._path, path))
-            disk.remove_emptied_parents(self._path, path)
-
-    def check_hooks(self) -> None:
-        """Git says nothing when its hooks are missing."""
-        folder = hooks_folder(self._clone.config)
-        if folder and self.caches and disk.is_absent(os.path.join(self._path, folder)):
-            self.notices.append(f"git's hooks are missing from {folder}; install dependencies again to get them back")
-
-    def run_hook(self, commit: str) -> None:
-        """As `git worktree add` would. It gets no lock, since it may start a daemon."""
-        has_hook = self._clone.config.get("core.hookspath") or fs.exists(f"{self._slot.owner}/hooks/post-checkout")
-        if has_hook and git_program.version() >= (2, 36):
-            arguments = ("hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(commit), commit, "1")
-            result = Git(self._path).attempt(*arguments, network=True, timeout=None)
-            self.notices += [f"the post-checkout hook failed: {result.complaint}"] if result.code else []
+        has_submodules = fs.is_present(os.path.join(self._path, ".gitmodules"))
+        return b"filter=" in attributes or has_submodules or pool_git.is_sparse(git)

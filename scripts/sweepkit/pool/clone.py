@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import time
 from contextlib import contextmanager
+from dataclasses import replace
+from operator import attrgetter
 from typing import Iterator
 
 from sweepkit.errors import SweepkitError
@@ -20,58 +22,74 @@ from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import FREE, LEASED, Slot
 
 # Whose a slot is. Each but the first is also a note in the listing.
-OURS, MOVED, UNLISTED, STRANDED, OTHER = "", "clone moved", "another clone's", "stranded", "other clone"
+OURS = "ours"
+MOVED = "clone moved"  # its owner's folder is gone, and this clone can adopt it
+UNLISTED = "another clone's"  # it was leased by an earlier clone at this one's path
+STRANDED = "stranded"  # it is leased, and its owner is gone
+OTHER = "other clone"
+
+_RETRIES = 5
+_RETRY_SECONDS = 0.05
 
 
 class Clone:
-    def __init__(self, start: str, folder: str = "") -> None:
-        """`folder` names a pool other than the one that the origin URL gives today."""
+    def __init__(self, opened_from: str, pool_folder: str | None = None) -> None:
+        """`pool_folder` names a pool other than the one that the origin URL gives today."""
         try:
-            self.repo = Repo.containing(start)
+            self.repo = Repo.containing(opened_from)
         except SweepkitError as error:
             raise Refusal("not_a_repository", str(error)) from None
-        self.start, self.config = start, self.repo.config()
+        self.opened_from = opened_from
+        self.config = self.repo.config()
         origin = self.config.get("remote.origin.url")
-        self.registry = Registry(folder or location.pool_folder(self.repo, origin))
+        self.registry = Registry(pool_folder or location.pool_folder(self.repo, origin))
         self.registry.remote = location.shown_url(origin)
-        self.worktrees: dict[str, Worktree] = {}
+        self.worktrees: dict[str, Worktree] = {}  # by path, the main one first
 
     def refresh(self) -> Clone:
-        """Reads only. Records that git or the disk has overtaken are corrected in memory."""
+        """This only reads. Records that git or the disk has overtaken are corrected in memory."""
         self.worktrees = {worktree.path: worktree for worktree in self._list_worktrees()}
-        self.registry.read((each.path, each.admin_dir) for each in self.worktrees.values())
-        for slot in list(self.registry.slots.values()):
-            is_over = slot.is_releasing or disk.is_absent(self.registry.path(slot))
-            if slot.state == LEASED and slot.owner == self.repo.git_dir and is_over and not self.worktree(slot):
-                slot = self.registry.slots[slot.id] = slot.freed()
+        slots = self.registry.read(self.worktrees.values()).slots
+        for slot in list(slots.values()):
+            if self._has_lease_ended(slot):
+                slot = slot.freed()
+                slots[slot.id] = slot
             if slot.state == FREE and self.registry.is_foreign(slot):
-                del self.registry.slots[slot.id]
+                del slots[slot.id]
         return self
 
+    def _has_lease_ended(self, slot: Slot) -> bool:
+        """Whether the record says leased, though the slot was given back or removed."""
+        is_over = slot.is_releasing or disk.is_absent(self.registry.path(slot))
+        is_our_lease = slot.state == LEASED and slot.owner == self.repo.git_dir
+        return is_our_lease and is_over and not self.worktree(slot)
+
     def _list_worktrees(self) -> list[Worktree]:
-        for _ in range(5):  # git fails on an entry that another git is halfway through writing
+        for _ in range(_RETRIES):
             try:
                 return list_worktrees(self.repo)
-            except GitError:
-                time.sleep(0.05)
+            except GitError:  # git fails on an entry that another git is halfway through writing
+                time.sleep(_RETRY_SECONDS)
         return list_worktrees(self.repo)
 
     @contextmanager
     def locked(self) -> Iterator[int]:
-        """Yields with the records fresh, and the slots of this clone's old path adopted."""
-        with self.registry.locked() as descriptor:
-            for slot in list(self.refresh().registry.slots.values()):
+        """Hold the pool's lock, with fresh records and the slots of this clone's old path adopted."""
+        with self.registry.locked() as pool_lock:
+            self.refresh()
+            for slot in list(self.registry.slots.values()):
                 if self.standing(slot) == MOVED:
                     slot = self._adopt(slot)
-                had_base = slot.had_base or fs.is_dir(bazel.output_base(self.registry.path(slot)))
-                self.registry.slots[slot.id] = slot._replace(had_base=had_base)
-            yield descriptor
+                if not slot.had_base and fs.is_dir(bazel.output_base(self.registry.path(slot))):
+                    slot = replace(slot, had_base=True)
+                self.registry.slots[slot.id] = slot
+            yield pool_lock
 
     def _adopt(self, slot: Slot) -> Slot:
-        worktree, path = self.worktree(slot), self.registry.path(slot)
-        if worktree and fs.is_dir(path) and not self.registry.is_foreign(slot):
-            disk.rewrite(os.path.join(path, ".git"), os.fsencode(f"gitdir: {worktree.admin_dir}\n"))
-        return slot._replace(owner=self.repo.git_dir)
+        worktree = self.worktree(slot)
+        if worktree and fs.is_dir(self.registry.path(slot)) and not self.registry.is_foreign(slot):
+            self.registry.link_to(slot, worktree.admin_dir)
+        return replace(slot, owner=self.repo.git_dir)
 
     @property
     def main_checkout(self) -> str:
@@ -81,7 +99,7 @@ class Clone:
         path = self.registry.path(slot)
         if path in self.worktrees:
             return self.worktrees[path]
-        for worktree in self.worktrees.values():
+        for worktree in self.worktrees.values():  # git may spell the path another way
             if worktree.path.endswith(slot.id) and is_same(worktree.path, path):
                 return worktree
         return None
@@ -94,10 +112,16 @@ class Clone:
             return OTHER
         return STRANDED if is_held_elsewhere else MOVED
 
-    def own_slots(self) -> list[Slot]:
-        return [slot for slot in self.registry.slots.values() if self.standing(slot) in (OURS, MOVED)]
+    def own_slots(self, *states: str) -> list[Slot]:
+        """This clone's slots in these states. With none named, it is all of them."""
+        own = []
+        for slot in self.registry.slots.values():
+            if (not states or slot.state in states) and self.standing(slot) in (OURS, MOVED):
+                own.append(slot)
+        return own
 
     def is_checkout_gone(self, slot: Slot) -> bool:
+        """Whether git lists the slot, but its folder was deleted or replaced."""
         worktree = self.worktree(slot)
         if not worktree or self.standing(slot) != OURS:
             return False
@@ -113,19 +137,34 @@ class Clone:
         return worktree is not None and self.is_same_name(worktree.branch, name)
 
     def named(self, target: str, asking: Agent) -> Slot | None:
-        """By the name of its lease, its branch, its id or a path in it; else a free one, by its last branch."""
-        own = sorted(self.own_slots(), key=lambda slot: not slot.agent.is_same(asking))  # many may detach at one name
+        """The slot that a user means by a lease's name, a branch, an id, a revision or a path."""
+        if not target:
+            return None
+        # Many agents may detach at one name, so the asker's own slots come first.
+        own = sorted(self.own_slots(), key=lambda slot: not slot.agent.is_same(asking))
+        slot = self._by_name(target, own)
+        if slot:
+            return slot
         place = location.slot_at(target)
-        matches = (
-            *(slot for slot in own if slot.state != FREE and self.is_same_name(slot.name, target)),
-            *(slot for slot in own if self.is_on_branch(slot, target)),
-            *(slot for slot in self.registry.slots.values() if slot.id == target),
-            *(slot for slot in own if slot.detached == target),
-        )
-        if matches or not target:
-            return matches[0] if target else None
-        if place and place[0] == self.registry.folder and fs.is_present(target):
-            return self.registry.slots.get(place[1])
-        free = [slot for slot in own if slot.state == FREE and slot.last_branch == target]
-        by_path = self.registry.slots.get(place[1]) if place and os.path.isabs(target) else None
-        return max(free, key=lambda slot: slot.used_ms, default=by_path)
+        if place and place.pool_folder == self.registry.folder and fs.is_present(target):
+            return self.registry.slots.get(place.slot_id)
+        released = [slot for slot in own if slot.state == FREE and slot.last_branch == target]
+        if released:
+            return max(released, key=attrgetter("used_ms"))
+        if place and os.path.isabs(target):  # the folder may be gone
+            return self.registry.slots.get(place.slot_id)
+        return None
+
+    def _by_name(self, name: str, own: list[Slot]) -> Slot | None:
+        for slot in own:
+            if slot.state != FREE and self.is_same_name(slot.name, name):
+                return slot
+        for slot in own:
+            if self.is_on_branch(slot, name):
+                return slot
+        if name in self.registry.slots:
+            return self.registry.slots[name]
+        for slot in own:
+            if slot.detached == name:
+                return slot
+        return None

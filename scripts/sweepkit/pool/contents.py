@@ -1,25 +1,20 @@
-"""What a slot holds besides its commit: caches, which stay, and everything else, which goes to the trash."""
+"""What a slot holds besides its commit: caches, which stay, and the rest, which goes to the trash."""
 
 from __future__ import annotations
 
-import hashlib
 import os
+from collections import deque
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Sequence
 
-from sweepkit.host import bazel, checkout, disk, fs
-from sweepkit.host.git import Git, rows
-from sweepkit.host.programs import in_parallel
+from sweepkit.host import bazel, checkout, disk, fs, pool_git
+from sweepkit.host.git import Git
 from sweepkit.host.repo import Config
+from sweepkit.host.worktree_list import Worktree
 from sweepkit.pool.registry import Registry
 from sweepkit.pool.slot import Slot
 
-_CACHES = ("node_modules", ".venv", "target", ".gradle", ".turbo", ".next/cache")
-LOCKFILES = {
-    *("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "deno.lock"),
-    *("Cargo.lock", "go.sum", "uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "requirements.txt", "Gemfile.lock"),
-    *("composer.lock", "gradle.lockfile", "MODULE.bazel.lock", "Package.resolved", "mix.lock", "pubspec.lock"),
-}
+_USUAL_CACHES = ("node_modules", ".venv", "target", ".gradle", ".turbo", ".next/cache")
 
 
 class Extras(NamedTuple):
@@ -30,79 +25,118 @@ class Extras(NamedTuple):
     scrap: list[str]  # empty folders, and Bazel's links into its output base
 
 
-def cache_patterns(config: Config) -> list[str]:
-    named = (pattern.strip("/") for value in config.all("sweepkit.warm") for pattern in value.split(","))
-    return [*_CACHES, *filter(None, map(str.strip, named))]
-
-
 def hooks_folder(config: Config) -> str | None:
     """Where in each checkout git looks for hooks, if a tool such as husky has moved them there."""
     path = os.path.normpath(config.get("core.hookspath"))
-    return None if path.startswith(("/", "~", "../")) or path in (".", "..") else path
+    if path.startswith(("/", "~", "../")) or path in (".", ".."):
+        return None
+    return path
 
 
-def read_extras_at_release(git: Git, config: Config, output_base: str) -> Extras:
-    """An install generates hooks, and a warm slot skips the install. So they stay as long as another cache does."""
+def read_extras_at_release(worktree: Worktree, config: Config) -> Extras:
+    """An install generates hooks, and a warm slot skips the install. So they stay if a cache does."""
     folder = hooks_folder(config)
     hooks = [folder, f"{folder}/_"] if folder else []
-    extras = read_extras(git, [*cache_patterns(config), *exactly(hooks)], output_base)
+    extras = _read_extras(worktree.git, _cache_patterns(config) + _exact_patterns(hooks))
     if set(extras.caches) <= set(hooks):
-        return extras._replace(caches=[], files=[*extras.files, *extras.caches])
+        return Extras([], extras.files + extras.caches, extras.scrap)
     return extras
 
 
 def read_extras_of_free_slot(registry: Registry, slot: Slot) -> Extras:
-    path = registry.path(slot)
-    git = Git(path, slot.owner, path, env={"GIT_INDEX_FILE": registry.private(slot, "index")})
-    return read_extras(git, exactly(slot.caches), bazel.output_base(path))
+    """By the index that the release kept. With none, all but the caches counts as new files."""
+    git = pool_git.using_index(registry.path(slot), slot.owner, registry.private(slot, "index"))
+    return _read_extras(git, _exact_patterns(slot.caches))
 
 
-def exactly(caches: Sequence[str]) -> list[str]:
-    return [f"/{path}" for path in caches]
-
-
-def read_extras(git: Git, patterns: Sequence[str], output_base: str) -> Extras:
-    """By the index alone, so this works in a free slot too, and whatever the ignore rules have become."""
-    queries = (("--modified",), ("--others", "--directory"))
-    changed, pending = (rows(each, "\0") for each in in_parallel(lambda flags: git("ls-files", "-z", *flags), queries))
-    extras = Extras([], [path for path in dict.fromkeys(changed) if disk.is_directly_in(git.cwd, path)], [])
-    for path in (path.rstrip("/") for path in pending):
-        full = os.path.join(git.cwd, path)
-        is_folder = disk.is_folder(full)
-        if fs.is_link(full):
-            is_bazels = path.startswith("bazel-") and os.path.basename(output_base) in fs.link_target(full)
-            (extras.scrap if is_bazels else extras.files).append(path)
-        elif _is_cache(path, patterns) and (is_folder or os.path.basename(path) not in _CACHES):
-            extras.caches.append(path)
-        elif is_folder and _leads_to_cache(path, patterns) and (names := disk.names_in(full)):
-            pending += (f"{path}/{name}" for name in names)
+def _read_extras(git: Git, patterns: Sequence[str]) -> Extras:
+    """This goes by the index alone, so it does not matter what the ignore rules have become."""
+    root = git.cwd
+    output_base = bazel.output_base(root)
+    parent_patterns = _parents_of(patterns)
+    modified, others = pool_git.modified_and_others(git)
+    files = [path for path in modified if disk.is_directly_in(root, path)]
+    caches, scrap = [], []
+    pending = deque(others)
+    while pending:
+        path = pending.popleft().rstrip("/")
+        full = os.path.join(root, path)
+        if _is_bazel_link(root, path, output_base):
+            scrap.append(path)
+        elif _is_cache(root, path, patterns):
+            caches.append(path)
+        elif not disk.is_folder(full):
+            files.append(path)
+        elif _matches(path, parent_patterns) and disk.names_in(full):
+            pending.extend(f"{path}/{name}" for name in disk.names_in(full))
+        elif disk.holds_no_file(full):
+            scrap.append(path)
         else:
-            (extras.scrap if is_folder and disk.holds_no_file(full) else extras.files).append(path)
-    return extras._replace(files=disk.outermost([*extras.files, *_filled_submodules(git)]))
+            files.append(path)
+    return Extras(caches, disk.outermost(files + _filled_submodules(git)), scrap)
+
+
+def _is_bazel_link(root: str, path: str, output_base: str) -> bool:
+    full = os.path.join(root, path)
+    if not path.startswith("bazel-") or not fs.is_link(full):
+        return False
+    return os.path.basename(output_base) in fs.link_target(full)
+
+
+def _is_cache(root: str, path: str, patterns: Sequence[str]) -> bool:
+    """The usual caches are folders. One that the user names may also be a file, but not a link."""
+    full = os.path.join(root, path)
+    if fs.is_link(full) or not _matches(path, patterns):
+        return False
+    return disk.is_folder(full) or os.path.basename(path) not in _USUAL_CACHES
 
 
 def _filled_submodules(git: Git) -> list[str]:
     """Git lists nothing inside these."""
-    index = checkout.read_index(git) if fs.is_present(os.path.join(git.cwd, ".gitmodules")) else {}
-    folders = (path for path, entry in index.items() if entry.mode == checkout.SUBMODULE)
-    return [path for path in folders if disk.is_directly_in(git.cwd, path) and disk.names_in(f"{git.cwd}/{path}")]
+    root = git.cwd
+    if not fs.is_present(os.path.join(root, ".gitmodules")):
+        return []
+    filled = []
+    for path, entry in checkout.read_index(git).items():
+        is_submodule = entry.mode == checkout.SUBMODULE and disk.is_directly_in(root, path)
+        if is_submodule and disk.names_in(os.path.join(root, path)):
+            filled.append(path)
+    return filled
 
 
-def _is_cache(path: str, patterns: Sequence[str]) -> bool:
-    """A pattern that starts with a slash is one exact path."""
-    return any(
-        f"/{path}" == each if each.startswith("/") else fnmatchcase(f"/{path}", f"*/{each}") for each in patterns
-    )
+# A pattern that starts with a slash is one exact path. Any other is a glob, at any depth.
 
 
-def _leads_to_cache(path: str, patterns: Sequence[str]) -> bool:
-    above = ["/".join(parts[:end]) for parts in (each.split("/") for each in patterns) for end in range(1, len(parts))]
-    above = list(filter(None, above))
-    return _is_cache(path, above)
+def _cache_patterns(config: Config) -> list[str]:
+    patterns = list(_USUAL_CACHES)
+    for value in config.all("sweepkit.warm"):
+        for word in value.split(","):
+            pattern = word.strip("/").strip()
+            if pattern:
+                patterns.append(pattern)
+    return patterns
 
 
-def lockfile_digest(git: Git, commit: str) -> str:
-    """Of the lockfiles at the top. Empty if there is none."""
-    listing = rows(git("ls-tree", "-z", "--full-tree", commit), "\0")
-    found = "".join(row for row in listing if row.partition("\t")[2] in LOCKFILES)
-    return found and hashlib.sha256(os.fsencode(found)).hexdigest()[:16]
+def _exact_patterns(paths: Sequence[str]) -> list[str]:
+    return [f"/{path}" for path in paths]
+
+
+def _parents_of(patterns: Sequence[str]) -> list[str]:
+    """The patterns of the folders that lead to a cache, as `.next` leads to `.next/cache`."""
+    parents = []
+    for pattern in patterns:
+        parent = pattern.rpartition("/")[0]
+        while parent:
+            parents.append(parent)
+            parent = parent.rpartition("/")[0]
+    return parents
+
+
+def _matches(path: str, patterns: Sequence[str]) -> bool:
+    for pattern in patterns:
+        if pattern.startswith("/"):
+            if pattern == f"/{path}":
+                return True
+        elif fnmatchcase(f"/{path}", f"*/{pattern}"):
+            return True
+    return False

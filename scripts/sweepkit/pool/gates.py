@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Sequence
+from typing import Iterable, Sequence
 
 from sweepkit.core.occupancy import occupancy
 from sweepkit.core.unsaved import unsaved_work
@@ -24,30 +24,60 @@ _BUILD_SERVER = re.compile(
 
 
 def users_of(table: ProcessTable, folder: str) -> list[Finding]:
-    """The caller's own shell and pipeline may stand in the slot."""
-    servers = (each for each in table.using(folder) if _BUILD_SERVER.fullmatch(" ".join(each.args)))
-    harmless = table.callers.union(each.pid for top in servers for each in table.tree(top))
-    return [finding for finding in occupancy(table, folder, harmless) if finding.verdict == BLOCKED]
+    """Build servers may stay in the slot, and so may the caller's own shell and pipeline."""
+    harmless = set(table.callers)
+    for process in table.using(folder):
+        if _BUILD_SERVER.fullmatch(" ".join(process.args)):
+            harmless.update(member.pid for member in table.tree(process))
+    return _blocking(occupancy(table, folder, harmless))
 
 
 def work_in(repo: Repo, worktree: Worktree, is_gone: bool, scrap: Sequence[str]) -> list[Finding]:
-    findings = []
-    if is_gone and (staged := checkout.staged_paths(worktree)):
-        recover = shell_command("git", f"--git-dir={worktree.admin_dir}", "diff", "--cached")
-        findings.append(Finding(BLOCKED, "staged", f"git keeps staged changes to {some_of(staged)}; see `{recover}`"))
-    elif not is_gone:
+    """The work that would be lost with the worktree. `is_gone` says that its folder is."""
+    if is_gone:
+        findings = _work_that_git_keeps(worktree)
+    else:
         contents = checkout.read_contents(worktree)
-        findings += unsaved_work(contents._replace(untracked=[p for p in contents.untracked if p not in scrap]))
-    if is_gone and (modules := disk.names_in(os.path.join(worktree.admin_dir, "modules"))):
+        untracked = [path for path in contents.untracked if path not in scrap]
+        findings = unsaved_work(contents._replace(untracked=untracked))
+    if worktree.paused:
+        text = f"a {worktree.paused} is paused; finish or abort it"
+        findings.append(Finding(BLOCKED, "paused", text))
+    elif _is_on_no_branch(repo, worktree):
+        keep = shell_command("git", "branch", "NAME", worktree.commit[:12])
+        text = f"its detached HEAD is on no branch; keep it with `{keep}`"
+        findings.append(Finding(BLOCKED, "detached", text))
+    return _blocking(findings)
+
+
+def nested_in(folder: str, worktree_paths: Iterable[str]) -> list[str]:
+    """The worktrees inside the folder, relative to it."""
+    nested = []
+    for path in worktree_paths:
+        if path != folder and is_within(path, folder):
+            nested.append(relative_to(path, folder))
+    return nested
+
+
+def _work_that_git_keeps(worktree: Worktree) -> list[Finding]:
+    findings = []
+    staged = checkout.staged_paths(worktree)
+    if staged:
+        recover = shell_command("git", f"--git-dir={worktree.admin_dir}", "diff", "--cached")
+        text = f"git keeps staged changes to {some_of(staged)}; see `{recover}`"
+        findings.append(Finding(BLOCKED, "staged", text))
+    modules = disk.names_in(os.path.join(worktree.admin_dir, "modules"))
+    if modules:
         text = f"git keeps the submodules {some_of(modules)} in {worktree.admin_dir}/modules"
         findings.append(Finding(BLOCKED, "submodules", text))
-    if worktree.paused:
-        findings.append(Finding(BLOCKED, "paused", f"a {worktree.paused} is paused; finish or abort it"))
-    elif not worktree.branch and repo.unreachable([worktree.commit], "--branches", "--tags", "--remotes"):
-        keep = shell_command("git", "branch", "NAME", worktree.commit[:12])
-        findings.append(Finding(BLOCKED, "detached", f"its detached HEAD is on no branch; keep it with `{keep}`"))
+    return findings
+
+
+def _is_on_no_branch(repo: Repo, worktree: Worktree) -> bool:
+    if worktree.branch:
+        return False
+    return bool(repo.unreachable([worktree.commit], "--branches", "--tags", "--remotes"))
+
+
+def _blocking(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.verdict == BLOCKED]
-
-
-def nested_in(folder: str, worktrees: Sequence[str]) -> list[str]:
-    return [relative_to(path, folder) for path in worktrees if path != folder and is_within(path, folder)]

@@ -13,10 +13,16 @@ from sweepkit.host.paths import is_within, relative_to
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import registered_path
 from sweepkit.pool.refusal import Refusal
+from sweepkit.pool.slot import SLOT_ID
 from sweepkit.text import redact
 
+# What a pool's folder holds.
+RECORDS_FILE = "pool.json"
+PRIVATE_FOLDER = ".slots"
 SLOT_PREFIX = "slot-"
-SLOT_FOLDER = re.compile(rf"{SLOT_PREFIX}([0-9a-f]{{12}})")
+SLOT_FOLDER = re.compile(rf"{SLOT_PREFIX}({SLOT_ID.pattern})")
+
+# Each gives a host and a path.
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://(?:.*@)?([^/:@]+)(?::\d*)?/([^?#]*).*")
 _SCP = re.compile(r"(?:[^/]*@)?([^/:@]+):(?!//)(.*)")
 
@@ -28,48 +34,75 @@ class SlotPlace(NamedTuple):
 
 def pool_folder(repo: Repo, origin: str) -> str:
     """A clone that holds leases stays with their pool, though it be moved or get another origin."""
+    return _pool_of_leases(repo) or _pool_of_remote(origin) or _local_pool(repo, origin)
+
+
+def _pool_of_leases(repo: Repo) -> str | None:
     entries = os.path.join(repo.git_dir, "worktrees")
-    for name in filter(SLOT_FOLDER.match, disk.names_in(entries)):
-        if place := slot_at(registered_path(os.path.join(entries, name)) or "/"):
-            return place[0]
-    remote = None if origin.startswith("file:") else _URL.fullmatch(origin) or _SCP.fullmatch(origin)
-    if not remote:
-        return _local_folder(repo, origin)
+    for name in disk.names_in(entries):
+        if SLOT_FOLDER.match(name):
+            place = slot_at(registered_path(os.path.join(entries, name)) or "/")
+            if place:
+                return place.pool_folder
+    return None
+
+
+def _pool_of_remote(origin: str) -> str | None:
+    """None if the origin is on this machine."""
+    remote = _URL.fullmatch(origin) or _SCP.fullmatch(origin)
+    if not remote or origin.startswith("file:"):
+        return None
+    host = remote[1].lower()
     path = re.sub(r"\.git$", "", remote[2].strip("/"))
-    parts = [remote[1].lower(), *filter(None, path.split("/"))]
-    if not path or any(part in (".", "..") or not part.isprintable() or SLOT_FOLDER.match(part) for part in parts):
-        raise Refusal("invalid_remote", f"the origin URL {shown_url(origin)} cannot name a pool; set a plain one")
+    parts = [host, *filter(None, path.split("/"))]
+    if not path or not all(map(_is_plain_name, parts)):
+        message = f"the origin URL {shown_url(origin)} cannot name a pool; set a plain one"
+        raise Refusal("invalid_remote", message)
     return os.path.join(pools_dir(), *parts)
 
 
-def _local_folder(repo: Repo, origin: str) -> str:
-    local = os.path.join(pools_dir(), "local")
+def _is_plain_name(name: str) -> bool:
+    return name not in (".", "..") and name.isprintable() and not SLOT_FOLDER.match(name)
+
+
+def _local_pool(repo: Repo, origin: str) -> str:
+    """It is named after the origin's folder, or with no origin, after the repository's own."""
     source = fs.real_path(os.path.join(repo.root, re.sub(r"^file://", "", origin)))
-    name = re.sub(r"[^\w.-]", "-", re.sub(r"/?\.git$", "", source).rpartition("/")[2])[:40]
-    return os.path.join(local, f"{name.lstrip('.')}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}")
+    name = os.path.basename(re.sub(r"/?\.git$", "", source))
+    plain_name = re.sub(r"[^\w.-]", "-", name)[:40].lstrip(".")
+    digest = hashlib.sha256(os.fsencode(source)).hexdigest()[:8]
+    return os.path.join(pools_dir(), "local", f"{plain_name}-{digest}")
 
 
 def shown_url(origin: str) -> str:
+    """The URL without its credentials."""
     return redact(re.sub(r"(?<=://).*@|^[^/@]*:[^/@]*@", "", origin))
 
 
 def slot_at(path: str) -> SlotPlace | None:
-    """The pool's folder and the slot's id, for a path at or below a slot."""
-    path = fs.real_path(path)
-    parts = relative_to(path, pools_dir()).split("/") if is_within(path, pools_dir()) else []
+    """The slot that the path is, or lies in."""
+    path, top = fs.real_path(path), pools_dir()
+    if not is_within(path, top):
+        return None
+    parts = relative_to(path, top).split("/")
     for depth, part in enumerate(parts):
-        if part == ".slots":  # an add's staging folder
+        if part == PRIVATE_FOLDER:  # an add's staging folder in there is named like a slot
             return None
-        if match := SLOT_FOLDER.fullmatch(part):
-            return SlotPlace(os.path.join(pools_dir(), *parts[:depth]), match[1])
+        match = SLOT_FOLDER.fullmatch(part)
+        if match:
+            return SlotPlace(os.path.join(top, *parts[:depth]), match[1])
     return None
 
 
-def all_pools(folder: str = "") -> Iterator[str]:
-    folder = folder or pools_dir()
+def all_pools() -> Iterator[str]:
+    return _pools_in(pools_dir())
+
+
+def _pools_in(folder: str) -> Iterator[str]:
     names = disk.names_in(folder)
-    if "pool.json" in names or any(map(SLOT_FOLDER.fullmatch, names)):
+    if RECORDS_FILE in names or any(map(SLOT_FOLDER.fullmatch, names)):
         yield folder
     for name in names:
-        if not SLOT_FOLDER.match(name) and name != ".slots" and disk.is_folder(os.path.join(folder, name)):
-            yield from all_pools(os.path.join(folder, name))
+        path = os.path.join(folder, name)
+        if name != PRIVATE_FOLDER and not SLOT_FOLDER.match(name) and disk.is_folder(path):
+            yield from _pools_in(path)

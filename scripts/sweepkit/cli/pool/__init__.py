@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 
 from sweepkit.reports.invocation import Invocation
 
+# A verb -> its module, which has a function `run_VERB`. Only that one is imported, to start fast.
+_MODULES = {
+    "add": "leases",
+    "path": "leases",
+    "release": "release",
+    "list": "listing",
+    "inspect": "listing",
+}
+
 
 def main(invocation: Invocation, args: argparse.Namespace) -> int:
-    """Only the verb's own module is imported, since agents wait for `add` many times a day."""
-    if args.verb in ("list", "inspect"):
-        from sweepkit.cli.pool import listing
-
-        commands = {"list": listing.run_list, "inspect": listing.run_inspect}
-    else:
-        from sweepkit.cli.pool import leases
-
-        commands = {"add": leases.run_add, "release": leases.run_release, "path": leases.run_path}
-    return commands[args.verb](invocation, args)
+    module = importlib.import_module(f"{__name__}.{_MODULES[args.verb]}")
+    status: int = getattr(module, f"run_{args.verb}")(invocation, args)
+    return status

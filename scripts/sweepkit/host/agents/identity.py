@@ -1,19 +1,25 @@
-"""Who is asking: flags, then Sweepkit's variables, then a harness's own, then ancestry, then AI_AGENT."""
+"""Who is asking.
+
+Flags count first, then Sweepkit's variables, a harness's own, the ancestors, and last AI_AGENT.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sweepkit.host.agents.sessions import store_of
+from sweepkit.host.environment import variable
 from sweepkit.host.paths import current_directory
 from sweepkit.host.processes.liveness import Liveness, Mark
 from sweepkit.host.processes.model import Process
 
 
-class Agent(NamedTuple):
-    """With no `kind`, a person."""
+@dataclass(frozen=True)
+class Agent:
+    """With no `kind`, it is a person. The pool stores these fields under their names."""
 
     kind: str = ""
     id: str = ""
@@ -25,7 +31,7 @@ class Agent(NamedTuple):
     seen_ms: int = 0
     harness_id: str = ""  # the session; a subagent has an `id` of its own under it
     pid_scope: str = ""
-    store: str = ""
+    store: str = ""  # the folder in which its harness keeps its sessions
 
     @property
     def mark(self) -> Mark:
@@ -38,13 +44,16 @@ class Agent(NamedTuple):
     def is_same(self, other: Agent) -> bool:
         if self.kind != other.kind:
             return False
-        if not self.id and not other.id:
-            return self.mark == other.mark or not (self.pid_start and other.pid_start)
-        is_one_process = bool(self.pid_start) and self.mark == other.mark  # /clear gives it a new session
-        if self.id == self.harness_id and other.id == other.harness_id:
+        if not self.id and not other.id:  # only their processes can tell them apart
+            are_both_known = bool(self.pid_start and other.pid_start)
+            return self.mark == other.mark or not are_both_known
+        # One process may have several sessions, since /clear starts a new one.
+        is_one_process = bool(self.pid_start) and self.mark == other.mark
+        if self.id == self.harness_id and other.id == other.harness_id:  # neither is a subagent
             return self.id == other.id or is_one_process
-        are_strangers = self.harness_id and other.harness_id and self.harness_id != other.harness_id
-        return self.id == other.id and (is_one_process or not are_strangers)
+        if self.harness_id and other.harness_id and self.harness_id != other.harness_id:
+            return self.id == other.id and is_one_process
+        return self.id == other.id
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}".strip() or "a person"
@@ -53,62 +62,87 @@ class Agent(NamedTuple):
 class _Harness(NamedTuple):
     kind: str
     program: str
-    present: tuple[str, ...]
+    # The rest are names of variables.
+    marker: str  # it is set inside the harness
     id: str = ""
-    root_id: str = ""
+    root_id: str = ""  # the session above a subagent's
     pid: str = ""
 
 
 _HARNESSES = (
-    _Harness("claude-code", "claude", ("CLAUDECODE",), "CLAUDE_CODE_SESSION_ID", pid="CLAUDE_PID"),
-    _Harness("codex", "codex", ("CODEX_SESSION_ID",), "CODEX_THREAD_ID", "CODEX_SESSION_ID"),
-    _Harness("copilot", "copilot", ("COPILOT_CLI",), "COPILOT_AGENT_SESSION_ID"),
-    _Harness("cursor", "cursor-agent", ("CURSOR_AGENT",)),
-    _Harness("gemini", "gemini", ("GEMINI_CLI",)),
-    _Harness("opencode", "opencode", ("OPENCODE",), pid="OPENCODE_PID"),
+    _Harness("claude-code", "claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", pid="CLAUDE_PID"),
+    _Harness("codex", "codex", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID"),
+    _Harness("copilot", "copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"),
+    _Harness("cursor", "cursor-agent", "CURSOR_AGENT"),
+    _Harness("gemini", "gemini", "GEMINI_CLI"),
+    _Harness("opencode", "opencode", "OPENCODE", pid="OPENCODE_PID"),
 )
+_INTERPRETER = re.compile(r"node|bun|python[\d.]*|(?:ba)?sh")
 
 
 def identify(kind: str | None, agent_id: str | None, liveness: Liveness) -> Agent:
-    found = _detected(liveness)
-    given = (kind, agent_id, "flag"), (_variable("SWEEPKIT_AGENT_KIND"), _variable("SWEEPKIT_AGENT_ID"), "env")
-    kind, agent_id = (next((each[part] for each in given if each[part]), "") for part in (0, 1))
-    if kind and found.kind and kind != found.kind:  # another harness's session is not this one's
-        found = found._replace(id="", harness_id="", project="")
+    """`kind` and `agent_id` are the flags, if they were given."""
+    agent = _detect(liveness)
+    source = "flag" if kind or agent_id else "env"
+    kind = kind or variable("SWEEPKIT_AGENT_KIND")
+    agent_id = agent_id or variable("SWEEPKIT_AGENT_ID")
+    if kind and agent.kind and kind != agent.kind:  # another harness's session is not this one's
+        agent = replace(agent, id="", harness_id="", project="")
     if kind or agent_id:
-        source = next(each[2] for each in given if each[0] or each[1])
-        found = found._replace(kind=kind or found.kind or "agent", id=agent_id or found.id, source=source)
-    return found._replace(cwd=current_directory(), store=store_of(found.kind)) if found.kind else found
+        kind = kind or agent.kind or "agent"
+        agent = replace(agent, kind=kind, id=agent_id or agent.id, source=source)
+    if not agent.kind:
+        return agent
+    return replace(agent, cwd=current_directory(), store=store_of(agent.kind))
 
 
-def _detected(liveness: Liveness) -> Agent:
+def _detect(liveness: Liveness) -> Agent:
+    """Where one harness runs inside another, the nearer one is asking."""
     ancestors = liveness.ancestors()
-    marked = [each for each in _HARNESSES if any(map(_variable, (*each.present, each.id)))]
-    placed = [(place, each) for each in marked or _HARNESSES if (place := _place(each, ancestors)) is not None]
-    if not marked and not placed:
-        return Agent(re.split(r"[_@/]", _variable("AI_AGENT"))[0], source="env") if _variable("AI_AGENT") else Agent()
-    place, harness = min(placed) if placed else (None, marked[0])
-    pid = _pid(harness) or (0 if place is None else ancestors[place].pid)
-    mark, own_id = liveness.mark(pid) if pid else Mark(), _variable(harness.id) or _variable(harness.root_id)
-    agent = Agent(harness.kind, own_id, mark.pid, mark.start, pid_scope=mark.scope)
-    return agent._replace(source="env" if marked else "ancestry", harness_id=_variable(harness.root_id) or own_id)
+    marked = [harness for harness in _HARNESSES if variable(harness.marker) or variable(harness.id)]
+    for ancestor in ancestors:
+        for harness in marked or _HARNESSES:
+            if _is_harness(ancestor, harness):
+                source = "env" if marked else "ancestry"
+                return _agent_of(harness, _pid_of(harness) or ancestor.pid, source, liveness)
+    if marked:
+        return _agent_of(marked[0], _pid_of(marked[0]), "env", liveness)
+    if variable("AI_AGENT"):
+        return Agent(kind=re.split(r"[_@/]", variable("AI_AGENT"))[0], source="env")
+    return Agent()
 
 
-def _place(harness: _Harness, ancestors: Sequence[Process]) -> int | None:
-    """How far up its process is."""
-    for place, process in enumerate(ancestors):
-        words = " ".join(process.args[:2]).split(" ")[:2]
-        names = [os.path.basename(word) for word in words]
-        runs = names[-1] if re.fullmatch(r"node|bun|python[\d.]*|(?:ba)?sh", names[0]) else names[0]
-        if process.pid == _pid(harness) or harness.program in (process.name, runs):
-            return place
-    return None
+def _agent_of(harness: _Harness, pid: int, source: str, liveness: Liveness) -> Agent:
+    mark = liveness.mark(pid) if pid else Mark()
+    own_id = variable(harness.id) or variable(harness.root_id)
+    return Agent(
+        kind=harness.kind,
+        id=own_id,
+        pid=mark.pid,
+        pid_start=mark.start,
+        pid_scope=mark.scope,
+        source=source,
+        harness_id=variable(harness.root_id) or own_id,
+    )
 
 
-def _pid(harness: _Harness) -> int:
-    value = _variable(harness.pid)
-    return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 0
+def _is_harness(process: Process, harness: _Harness) -> bool:
+    if process.pid == _pid_of(harness):
+        return True
+    return harness.program in (process.name, _program_or_script(process))
 
 
-def _variable(name: str) -> str:
-    return os.environ.get(name, "") if name else ""
+def _program_or_script(process: Process) -> str:
+    words = " ".join(process.args[:2]).split(" ")[:2]
+    program = os.path.basename(words[0])
+    if _INTERPRETER.fullmatch(program):
+        return os.path.basename(words[-1])
+    return program
+
+
+def _pid_of(harness: _Harness) -> int:
+    """0 unless its variable gives one."""
+    value = variable(harness.pid)
+    if re.fullmatch(r"[0-9]{1,9}", value):
+        return int(value)
+    return 0

@@ -91,11 +91,7 @@ class SlotCleaner(Cleaner[SlotFacts, SlotData]):
 def _check_under_lock(registry: Registry, item: Item[SlotData]) -> Mapping[str, Proof]:
     """Raises unless the slot is as it was judged a moment ago. Returns the proofs for its caches."""
     slot = registry.find(item.data.slot)
-    if (
-        slot is None
-        or slot.lease_count != item.data.lease_count
-        or (slot.state != FREE and item.verdict == SAFE)
-    ):
+    if slot is None or slot.lease_count != item.data.lease_count or (slot.state != FREE and item.verdict == SAFE):
         raise SweepkitError("it was leased at the last moment")
     contents = read_contents(registry, slot)
     changed = sorted(set(contents.to_save).symmetric_difference(item.data.saved))

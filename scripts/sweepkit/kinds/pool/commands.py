@@ -95,10 +95,8 @@ def _base_cells(base: BaseData) -> Cells:
 def _lease_words(base: BaseData) -> list[str]:
     if not base.slot:
         return []
-    if base.state == FREE:
-        words = [FREE, f"last {base.branch}"]
-    else:
-        words = ["leased", base.branch or ""]
+    branch = base.branch or ""
+    words = [FREE, f"last {branch}"] if base.state == FREE else ["leased", branch]
     if base.owner_gone:
         words.append("owner gone")
     if base.holder:
