@@ -15,7 +15,7 @@ from sweepkit.kinds.processes import chromium
 from sweepkit.kinds.processes.data import Options
 from sweepkit.kinds.processes.judge import judge
 from sweepkit.kinds.processes.leaks import LeakFinder
-from sweepkit.kinds.processes.rules import BUILT_IN
+from sweepkit.kinds.processes.rule_table import BUILT_IN
 from sweepkit.kinds.processes.user_processes import UserProcesses
 from sweepkit.kinds.worktrees.dashboards import read_dashboards
 from sweepkit.review.render import render

@@ -19,10 +19,11 @@ _OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "-O"}
 
 
 def occupancy(table: ProcessTable, folder: str, except_pids: Collection[int] = ()) -> list[Finding]:
-    """For a checkout, where a forgotten terminal earns only a warning."""
+    """This is for a checkout, where a forgotten terminal earns only a warning."""
     if table.blind:
         return [unreadable(table)]
-    idle, busy = [], {}
+    idle = []
+    busy = {}
     for process, ways in table.using(folder).items():
         if process.pid in except_pids:
             continue
@@ -34,12 +35,13 @@ def occupancy(table: ProcessTable, folder: str, except_pids: Collection[int] = (
     if busy:
         findings.append(in_use(busy))
     if idle:
-        findings.append(Finding(SAFE, IDLE_SHELL, f"warning: an idle shell, {names_of(idle)}, will lose its folder"))
+        text = f"warning: an idle shell, {names_of(idle)}, will lose its folder"
+        findings.append(Finding(SAFE, IDLE_SHELL, text))
     return findings
 
 
 def any_use(table: ProcessTable, folder: str) -> list[Finding]:
-    """For a folder that is deleted for good, which even an idle shell keeps."""
+    """This is for a folder that is deleted for good, which even an idle shell keeps."""
     if table.blind:
         return [unreadable(table)]
     users = table.using(folder)
@@ -57,7 +59,7 @@ def unreadable(table: ProcessTable) -> Finding:
 
 
 def blind_notices(table: ProcessTable) -> list[str]:
-    """The same words for every scan, so that a sweep prints them once."""
+    """Every scan uses the same words, so that a sweep prints them once."""
     if not table.blind:
         return []
     effect = "no process is judged, and any folder may be in use"
@@ -72,13 +74,13 @@ def refuse_if_blind(table: ProcessTable) -> None:
 
 
 def _is_idle_shell(table: ProcessTable, process: Process) -> bool:
-    """A shell at its prompt: no child, no script and no `-c`."""
+    """A shell at its prompt has no child, no script and no `-c`."""
     if process.name.lstrip("-") not in _SHELLS or table.children(process.pid):
         return False
     arguments = iter(process.args[1:])
     for argument in arguments:
         if argument in _OPTIONS_WITH_A_VALUE:
-            next(arguments, None)
+            next(arguments, None)  # passes over the value
         elif not argument.startswith("-") or re.match(r"--command|-[^-]*c", argument):
             return False
     return True

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import json
 import os
 import re
@@ -11,7 +10,7 @@ from contextlib import suppress
 from typing import Callable, Iterator, NamedTuple, Sequence
 
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk
+from sweepkit.host import disk, fs
 from sweepkit.host.git import rows
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
@@ -34,7 +33,10 @@ class Build(NamedTuple):
 
 
 def projects_by_build(checkouts: Sequence[str]) -> dict[Build, list[str]]:
-    """Looks in every worktree of each checkout's repository. What cannot be read is left out, so this never clears."""
+    """This looks in every worktree of each checkout's repository.
+
+    What cannot be read is left out, so the answer never proves that a build is unneeded.
+    """
     found: dict[Build, list[str]] = defaultdict(list)
     for checkout in checkouts:
         for project in _projects_of(checkout):
@@ -123,7 +125,7 @@ def _packages_in(project: str) -> Iterator[tuple[str, str]]:
 
 
 def _below(folder: str, *patterns: str) -> list[str]:
-    paths = []
+    paths: list[str] = []
     for pattern in patterns:
-        paths += glob.glob(os.path.join(glob.escape(folder), pattern))
+        paths += fs.matching(folder, pattern)
     return paths

@@ -14,9 +14,14 @@ def concealed(processes: list[Process]) -> list[Process]:
     Our own ancestors do not count: they are waiting for this command.
     """
     uid = os.geteuid()
-    denied = [each for each in processes if each.uid == uid and _is_denied_without_cause(each.pid)]
-    ancestors = _ancestors(processes) if denied else set()
-    strangers = [each for each in denied if each.pid not in ancestors]
+    denied = []
+    for process in processes:
+        if process.uid == uid and _is_denied_without_cause(process.pid):
+            denied.append(process)
+    if not denied:
+        return []
+    ancestors = _ancestors(processes)
+    strangers = [process for process in denied if process.pid not in ancestors]
     # To root, an undumpable process looks like any other. But a sandbox also hides whatever started it.
     if strangers == denied and os.stat("/proc/uptime").st_uid == uid:
         return []
@@ -62,7 +67,7 @@ def _status(pid: int) -> dict[str, str]:
 
 
 def _ancestors(processes: list[Process]) -> set[int]:
-    parents = {each.pid: each.parent for each in processes}
+    parents = {process.pid: process.parent for process in processes}
     found = set()
     pid = os.getppid()
     while pid in parents and pid not in found:

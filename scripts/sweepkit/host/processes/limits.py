@@ -7,7 +7,7 @@ import re
 import resource
 import sys
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
 from sweepkit.errors import EXPECTED
 from sweepkit.host.processes.procfs import read_text
@@ -21,20 +21,33 @@ class Limit(NamedTuple):
 
 
 def read_limits(table: ProcessTable) -> list[Limit]:
-    """Leaves out those that cannot be read."""
+    """Those that cannot be read are left out."""
     uid = os.geteuid()
-    used = sum(process.threads for process in table.by_pid.values() if process.uid == uid)  # Linux counts threads
+    used = 0
+    for process in table.by_pid.values():
+        if process.uid == uid:
+            used += process.threads  # Linux counts threads
+    read = _macos_limits if sys.platform == "darwin" else _linux_limits
     found = []
     with suppress(*EXPECTED, ValueError):
-        if sys.platform == "darwin":
-            from sweepkit.host.processes.pslsof import run_tool
-
-            terminals = sum(bool(re.fullmatch(r"ttys\d{3,}", name)) for name in os.listdir("/dev"))
-            for name, count in (("kern.maxprocperuid", used), ("kern.tty.ptmx_max", terminals)):
-                found.append(Limit(name, count, int(run_tool("sysctl", "-n", name).text)))
-        else:
-            soft = resource.getrlimit(resource.RLIMIT_NPROC)[0]
-            found.append(Limit("RLIMIT_NPROC", used, None if soft == resource.RLIM_INFINITY else soft))
-            terminals, most = (int(read_text(f"/proc/sys/kernel/pty/{name}")) for name in ("nr", "max"))
-            found.append(Limit("kernel.pty.max", terminals, most))
+        for limit in read(used):
+            found.append(limit)
     return found
+
+
+def _macos_limits(processes: int) -> Iterator[Limit]:
+    from sweepkit.host.processes.pslsof import run_tool
+
+    terminals = [name for name in os.listdir("/dev") if re.fullmatch(r"ttys\d{3,}", name)]
+    for name, used in (("kern.maxprocperuid", processes), ("kern.tty.ptmx_max", len(terminals))):
+        yield Limit(name, used, int(run_tool("sysctl", "-n", name).text))
+
+
+def _linux_limits(threads: int) -> Iterator[Limit]:
+    most_threads, _ = resource.getrlimit(resource.RLIMIT_NPROC)
+    if most_threads == resource.RLIM_INFINITY:
+        yield Limit("RLIMIT_NPROC", threads, None)
+    else:
+        yield Limit("RLIMIT_NPROC", threads, most_threads)
+    terminals = int(read_text("/proc/sys/kernel/pty/nr"))
+    yield Limit("kernel.pty.max", terminals, int(read_text("/proc/sys/kernel/pty/max")))

@@ -14,6 +14,7 @@ from sweepkit.host.processes.procfs import Procfs, read_text
 from sweepkit.host.processes.table import backend, is_sandbox
 
 RUNNING, STOPPED, UNKNOWN = "running", "stopped", "unknown"
+_MOST_ANCESTORS = 100
 
 
 class Mark(NamedTuple):
@@ -32,15 +33,21 @@ class Liveness:
         return None
 
     def ancestors(self) -> list[Process]:
-        """The nearest first."""
+        """The nearest comes first."""
         found: list[Process] = []
-        while len(found) < 100 and (parent := self.find(found[-1].parent if found else os.getppid())):
+        parent = self.find(os.getppid())
+        while parent and len(found) < _MOST_ANCESTORS:
             found.append(parent)
+            parent = self.find(parent.parent)
         return found
 
     def mark(self, pid: int) -> Mark:
-        process = self.find(pid) if self._scope else None
-        return Mark(pid, process.start, self._scope) if process else Mark(pid)
+        if not self._scope:
+            return Mark(pid)
+        process = self.find(pid)
+        if process is None:
+            return Mark(pid)
+        return Mark(pid, process.start, self._scope)
 
     def state(self, mark: Mark) -> str:
         if not mark.start or mark.scope != self._scope:
@@ -49,9 +56,12 @@ class Liveness:
             process = self.system.find(mark.pid)
         except EXPECTED:
             return UNKNOWN
-        if process and process.start != mark.start:  # the dates from ps move when the clock is set
-            return STOPPED if isinstance(self.system, Procfs) else UNKNOWN
-        return RUNNING if process else STOPPED
+        if process is None:
+            return STOPPED
+        if process.start == mark.start:
+            return RUNNING
+        # The pid has been reused, unless the date is from ps, whose dates move when the clock is set.
+        return STOPPED if isinstance(self.system, Procfs) else UNKNOWN
 
     @cached_property
     def _scope(self) -> str:

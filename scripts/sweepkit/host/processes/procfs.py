@@ -36,16 +36,21 @@ class _Descriptor(NamedTuple):
 
     @property
     def end(self) -> str:
-        return f"{self.target}{self.writes}" if self.target.startswith("pipe:") else self.target
+        """Both ends of a pipe have one name, so the direction tells them apart."""
+        if self.target.startswith("pipe:"):
+            return f"{self.target}{self.writes}"
+        return self.target
 
 
 def parse_stat(text: str) -> Stat:
     before, _, after = text.rpartition(")")  # the name may itself hold spaces and parentheses
     fields = after.split(None, 22)
-    threads = int(fields[17])
+    name = before.partition("(")[2]
+    state, parent, group = fields[0], int(fields[1]), int(fields[2])
+    threads, start, pages = int(fields[17]), fields[19], int(fields[21])
     # A process whose first thread has exited shows as a zombie while its other threads run on.
-    dead = fields[0] in "ZX" and threads <= 1
-    return Stat(before.partition("(")[2], int(fields[1]), fields[19], dead, int(fields[2]), threads, int(fields[21]))
+    dead = state in "ZX" and threads <= 1
+    return Stat(name, parent, start, dead, group, threads, pages)
 
 
 class Procfs:
@@ -86,11 +91,17 @@ class Procfs:
         return _link(f"/proc/{pid}/cwd")
 
     def files(self, pid: int) -> Files:
-        opened = []
+        written = []
+        read = []
         with suppress(OSError):
-            opened = [each for each in self._open(pid) if each.target[0] == "/"]
-        written, read = (tuple(each.target for each in opened if each.writes == writes) for writes in (True, False))
-        return Files(_link(f"/proc/{pid}/exe"), written, read)
+            for descriptor in self._open(pid):
+                if not descriptor.target.startswith("/"):
+                    continue
+                if descriptor.writes:
+                    written.append(descriptor.target)
+                else:
+                    read.append(descriptor.target)
+        return Files(_link(f"/proc/{pid}/exe"), tuple(written), tuple(read))
 
     def mapped_files(self, pid: int) -> list[str]:
         try:
@@ -102,12 +113,12 @@ class Procfs:
         if os.readlink(f"/proc/{pid}/ns/net") != os.readlink("/proc/self/ns/net"):
             raise SweepkitError("it is in another network namespace")
         found = {}
-        for each in self._open(pid):
-            if each.target.startswith("pipe:"):
-                far_end = each._replace(writes=not each.writes).end
-                found[each.number] = Channel(each.end, far_end, _is_widowed(pid, each))
-            elif each.target.startswith("socket:"):
-                found[each.number] = self._unix_sockets.get(each.target, Channel(each.target))
+        for descriptor in self._open(pid):
+            if descriptor.target.startswith("pipe:"):
+                far_end = descriptor._replace(writes=not descriptor.writes).end
+                found[descriptor.number] = Channel(descriptor.end, far_end, _is_widowed(pid, descriptor))
+            elif descriptor.target.startswith("socket:"):
+                found[descriptor.number] = self._unix_sockets.get(descriptor.target, Channel(descriptor.target))
         return found
 
     def holders(self, end: str) -> set[int]:
@@ -140,8 +151,10 @@ class Procfs:
             for number in os.listdir(f"/proc/{pid}/fd"):
                 link = f"/proc/{pid}/fd/{number}"
                 with suppress(FileNotFoundError):
+                    target = os.readlink(link)
                     # The link's own permissions mirror the mode that the file was opened in.
-                    found.append(_Descriptor(int(number), os.readlink(link), bool(os.lstat(link).st_mode & 0o200)))
+                    writes = bool(os.lstat(link).st_mode & 0o200)
+                    found.append(_Descriptor(int(number), target, writes))
             self._descriptors[pid] = found
         return self._descriptors[pid]
 
@@ -150,8 +163,8 @@ class Procfs:
         holders = defaultdict(set)
         for pid in _pids():
             with suppress(OSError):
-                for each in self._open(pid):
-                    holders[each.end].add(pid)
+                for descriptor in self._open(pid):
+                    holders[descriptor.end].add(pid)
         return holders
 
     @cached_property
@@ -174,8 +187,9 @@ def _tcp_sockets(path: str) -> list[TcpSocket]:
 
 def _is_widowed(pid: int, pipe: _Descriptor) -> bool:
     """Ask the kernel: the other end may be held out of sight, as under `docker run -i`. Nothing is read or written."""
+    mode = os.O_WRONLY if pipe.writes else os.O_RDONLY
     try:
-        own = os.open(f"/proc/{pid}/fd/{pipe.number}", (os.O_WRONLY if pipe.writes else os.O_RDONLY) | os.O_NONBLOCK)
+        own = os.open(f"/proc/{pid}/fd/{pipe.number}", mode | os.O_NONBLOCK)
     except OSError:
         return False
     try:
@@ -206,8 +220,10 @@ def _stat(pid: int) -> Stat | None:
         text = read_text(f"/proc/{pid}/stat")
     except (FileNotFoundError, ProcessLookupError):
         return None
-    stat = parse_stat(text) if text else None
-    return None if stat is None or stat.dead else stat
+    if not text:
+        return None
+    stat = parse_stat(text)
+    return None if stat.dead else stat
 
 
 def _process(pid: int, uptime: float) -> Process | None:
@@ -219,10 +235,10 @@ def _process(pid: int, uptime: float) -> Process | None:
         command = read_text(f"/proc/{pid}/cmdline").rstrip("\0")
     except (FileNotFoundError, ProcessLookupError, PermissionError):  # it has exited, or hidepid hides another user's
         return None
-    args, age = tuple(command.split("\0")) if command else (), max(uptime - int(stat.start) / _TICKS, 0.0)
-    return Process(
-        pid, stat.parent, uid, stat.start, stat.name, args, stat.group, age, stat.pages * _PAGE, stat.threads
-    )
+    args = tuple(command.split("\0")) if command else ()
+    age = max(uptime - int(stat.start) / _TICKS, 0.0)
+    memory = stat.pages * _PAGE
+    return Process(pid, stat.parent, uid, stat.start, stat.name, args, stat.group, age, memory, stat.threads)
 
 
 def _link(path: str) -> str:

@@ -19,7 +19,10 @@ _SECONDS = 60.0
 _MOST_PIDS_TO_NAME = 100  # for more, ps lists every process
 _COLUMNS = ("pid", "ppid", "uid", "pgid", "rss", "etime", "stat", "lstart", "args")
 _START = r"\w{3} +\w{3} +\d+ +\d\d:\d\d:\d\d +\d{4}"
-_PS_ROW = re.compile(rf" *(\d+) +(\d+) +(-?\d+) +(\d+) +(\d+) +([\d:-]+) +(\S+) +({_START}) *(.*)")
+_PS_ROW = re.compile(
+    r" *(?P<pid>\d+) +(?P<parent>\d+) +(?P<uid>-?\d+) +(?P<group>\d+) +(?P<kilobytes>\d+)"
+    rf" +(?P<elapsed>[\d:-]+) +(?P<state>\S+) +(?P<start>{_START}) *(?P<args>.*)"
+)
 _NOTHING = Listed("", [])
 # ps joins the variables with spaces, so a value runs up to the next name.
 _VARIABLE = re.compile(rf" ({'|'.join(VARIABLES)})=(.*?)(?= [^\s=/]+=|$)")
@@ -33,21 +36,36 @@ def parse_ps(listing: str) -> list[Process]:
         row = _PS_ROW.fullmatch(line)
         if not row:
             raise SweepkitError("ps printed a row in an unknown format")
-        if not row[7].startswith("Z"):
-            pid, parent, uid, group, kilobytes = map(int, row.groups()[:5])
-            start, args = " ".join(row[8].split()), tuple(row[9].split(" "))
-            name = os.path.basename(args[0])
-            processes.append(Process(pid, parent, uid, start, name, args, group, _seconds(row[6]), kilobytes * 1024))
+        if not row["state"].startswith("Z"):
+            processes.append(_process(row))
     return processes
 
 
+def _process(row: re.Match[str]) -> Process:
+    args = tuple(row["args"].split(" "))
+    return Process(
+        pid=int(row["pid"]),
+        parent=int(row["parent"]),
+        uid=int(row["uid"]),
+        start=" ".join(row["start"].split()),
+        name=os.path.basename(args[0]),
+        args=args,
+        group=int(row["group"]),
+        age=_seconds(row["elapsed"]),
+        memory=int(row["kilobytes"]) * 1024,
+    )
+
+
 def _seconds(elapsed: str) -> int:
-    """From [[DAYS-]HOURS:]MINUTES:SECONDS."""
-    return sum(int(part) * unit for part, unit in zip(reversed(re.findall(r"\d+", elapsed)), (1, 60, 3600, 86400)))
+    """ps writes it as [[DAYS-]HOURS:]MINUTES:SECONDS."""
+    seconds = 0
+    for part, unit in zip(reversed(re.findall(r"\d+", elapsed)), (1, 60, 3600, 86400)):
+        seconds += int(part) * unit
+    return seconds
 
 
 def parse_variables(listing: str, processes: dict[int, Process]) -> dict[int, dict[str, str] | None]:
-    """From rows of a pid, a command line and an environment. None where a row shows no environment."""
+    """Each row has a pid, a command line and an environment. None stands for a hidden environment."""
     found: dict[int, dict[str, str] | None] = {}
     for line in listing.split("\n"):
         number, _, rest = line.strip().partition(" ")
@@ -66,20 +84,27 @@ class PsLsof:
     splits_arguments = True
 
     def processes(self) -> list[Process]:
-        found, listed = self._table.values(), self._listed
+        table, listed = self._table, self._listed
         _ = self._variables  # now, so that a failure makes the whole table unreadable
-        return [each._replace(name=listed.get(each.pid, _NOTHING).name or each.name) for each in found]
+        processes = []
+        for process in table.values():
+            name = listed.get(process.pid, _NOTHING).name or process.name
+            processes.append(process._replace(name=name))
+        return processes
 
     def concealed(self, processes: list[Process]) -> list[Process]:
         uid = os.geteuid()
-        own = [each for each in processes if each.uid == uid]
-        omitted = [each for each in own if not self._listed.get(each.pid, _NOTHING).is_readable]
-        if sys.platform != "darwin":
-            return [each for each in omitted if confinement.shows_files_of(each.pid)] or confinement.concealed(own)
-        omitted = [each for each in omitted if each.name.rstrip(":") not in _PRIVATE_PROGRAMS]
-        # One that ran both before and after lsof was there to be seen.
-        still_running = _running_pids() if omitted else set()
-        return [each for each in omitted if each.pid in still_running]
+        own = []
+        omitted = []
+        for process in processes:
+            if process.uid == uid:
+                own.append(process)
+                if not self._listed.get(process.pid, _NOTHING).is_readable:
+                    omitted.append(process)
+        if sys.platform == "darwin":
+            return _concealed_on_macos(omitted)
+        missed = [process for process in omitted if confinement.shows_files_of(process.pid)]
+        return missed or confinement.concealed(own)
 
     def find(self, pid: int) -> Process | None:
         return self._table.get(pid)
@@ -93,8 +118,12 @@ class PsLsof:
 
     def starts_of(self, pids: Collection[int]) -> dict[int, str]:
         listing = _ps_of_all(_COLUMNS) if len(pids) > _MOST_PIDS_TO_NAME else _ps_of(pids)
-        starts = {process.pid: process.start for process in parse_ps(listing)}
-        return {pid: starts[pid] for pid in pids if pid in starts}
+        asked_for = set(pids)
+        starts = {}
+        for process in parse_ps(listing):
+            if process.pid in asked_for:
+                starts[process.pid] = process.start
+        return starts
 
     def cwd(self, pid: int) -> str:
         return self._listed.get(pid, _NOTHING).cwd
@@ -151,8 +180,7 @@ class PsLsof:
         found = {}
         for pid, process in listed.items():
             if process.is_readable:
-                numbered = ((int(file["f"]), lsof.channel_of(file)) for file in process.files if file["f"].isdigit())
-                found[pid] = {number: channel for number, channel in numbered if channel}
+                found[pid] = process.channels
         return found
 
     @cached_property
@@ -165,7 +193,12 @@ class PsLsof:
 
     @cached_property
     def _clients(self) -> dict[str, str]:
-        return {each.far_end: each.end for channels in self._channels.values() for each in channels.values()}
+        """The end that each peer is connected from, by the peer's own end."""
+        clients = {}
+        for channels in self._channels.values():
+            for channel in channels.values():
+                clients[channel.far_end] = channel.end
+        return clients
 
     @cached_property
     def _network(self) -> Network:
@@ -178,9 +211,19 @@ class PsLsof:
         return Network(sockets)
 
 
+def _concealed_on_macos(omitted: list[Process]) -> list[Process]:
+    """One that ran both before and after lsof was there to be seen."""
+    suspects = [process for process in omitted if process.name.rstrip(":") not in _PRIVATE_PROGRAMS]
+    if not suspects:
+        return []
+    still_running = _running_pids()
+    return [process for process in suspects if process.pid in still_running]
+
+
 def run_tool(*argv: str) -> programs.Result:
-    # lsof and sysctl live in /usr/sbin on macOS, which not every PATH holds.
-    path = os.environ.get("PATH", os.defpath) + (":/usr/sbin" if sys.platform == "darwin" else "")
+    path = os.environ.get("PATH", os.defpath)
+    if sys.platform == "darwin":
+        path += ":/usr/sbin"  # lsof and sysctl live there, and not every PATH holds it
     locale = {"LC_ALL": "C"}
     if argv[0] == "ps":
         # In the C locale it garbles all but ASCII, where lsof escapes it. In any other, its dates change.
@@ -189,7 +232,10 @@ def run_tool(*argv: str) -> programs.Result:
 
 
 def _ps(columns: Sequence[str], *options: str) -> programs.Result:
-    return run_tool("ps", *options, "-ww", *(word for column in columns for word in ("-o", f"{column}=")))
+    argv = ["ps", *options, "-ww"]
+    for column in columns:
+        argv += ["-o", f"{column}="]
+    return run_tool(*argv)
 
 
 def _ps_of(pids: Collection[int]) -> str:
@@ -207,12 +253,12 @@ def _ps_of_all(columns: Sequence[str], *options: str) -> str:
 
 
 def _running_pids() -> set[int]:
-    """Without zombies, and without those that macOS marks as exiting, which have closed their files."""
+    """This leaves out zombies, and those that macOS marks as exiting, which have closed their files."""
     pids = set()
     for line in _ps_of_all(_COLUMNS).split("\n"):
         row = _PS_ROW.fullmatch(line)
-        if row and "Z" not in row[7] and "E" not in row[7]:
-            pids.add(int(row[1]))
+        if row and "Z" not in row["state"] and "E" not in row["state"]:
+            pids.add(int(row["pid"]))
     return pids
 
 

@@ -26,7 +26,8 @@ class Services:
             return process.pid in self._launchd_jobs
         # An agent may itself run inside a unit, such as a terminal's or a CI runner's, and its orphans stay there.
         unit = self._unit(process.pid)
-        return unit.endswith(".service") and not unit.startswith(("app-", "user@")) and unit != self._unit(os.getpid())
+        is_service = unit.endswith(".service") and not unit.startswith(("app-", "user@"))
+        return is_service and unit != self._unit(os.getpid())
 
     def is_desktop(self, process: Process) -> bool:
         """A guess, which serves only to keep applications out of a list."""
@@ -55,6 +56,9 @@ def _unit(pid: int) -> str:
 @lru_cache(maxsize=None)
 def parse_unit(cgroups: str) -> str:
     """The innermost systemd unit, under either version of cgroups."""
-    paths = re.findall(r"(?m)^\d+:(?:name=systemd)?:(.*)", cgroups)
-    units = [name for path in paths for name in path.split("/") if name.endswith((".service", ".scope"))]
-    return units[-1] if units else ""
+    unit = ""
+    for path in re.findall(r"(?m)^\d+:(?:name=systemd)?:(.*)", cgroups):
+        for name in path.split("/"):
+            if name.endswith((".service", ".scope")):
+                unit = name
+    return unit

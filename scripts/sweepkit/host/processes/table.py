@@ -34,7 +34,9 @@ class ProcessTable:
         """The process and its descendants, each after its parent."""
         members = [top]
         for member in members:
-            members += (child for child in self.children(member.pid) if child is not top)
+            for child in self.children(member.pid):
+                if child is not top:
+                    members.append(child)
         return members
 
     def lineage(self, process: Process) -> Iterator[Process]:
@@ -48,22 +50,31 @@ class ProcessTable:
 
     @cached_property
     def our_lineage(self) -> set[int]:
+        """The pids of this process and its ancestors."""
         own = self.by_pid.get(self._own_pid)
-        return {each.pid for each in self.lineage(own)} if own else set()
+        if own is None:
+            return set()
+        return _pids(self.lineage(own))
 
     @cached_property
     def callers(self) -> set[int]:
         """This process, its ancestors, and the other commands of its pipeline."""
         found = set(self.our_lineage)
-        groups = {self.by_pid[pid].group for pid in self.our_lineage}
-        beside: set[int] = set()
-        for pid in self.our_lineage - {self._own_pid}:
-            beside.update(each.pid for each in self.children(pid) if each.group in groups)
-        beside -= self.our_lineage
+        neighbours = self._neighbours()
         for descriptors in ((0,), (1, 2)):  # those before us, then those after
-            for pid in self._piped(beside, descriptors):
-                found.update(each.pid for each in self.tree(self.by_pid[pid]))
+            for pid in self._piped(neighbours, descriptors):
+                found |= _pids(self.tree(self.by_pid[pid]))
         return found
+
+    def _neighbours(self) -> set[int]:
+        """The other children of our ancestors that share a process group with us or with them."""
+        groups = {self.by_pid[pid].group for pid in self.our_lineage}
+        neighbours = set()
+        for ancestor in self.our_lineage - {self._own_pid}:
+            for child in self.children(ancestor):
+                if child.group in groups:
+                    neighbours.add(child.pid)
+        return neighbours - self.our_lineage
 
     def _piped(self, candidates: set[int], descriptors: tuple[int, ...]) -> list[int]:
         """The candidates that are reached from this process by following these descriptors."""
@@ -74,30 +85,46 @@ class ProcessTable:
             with suppress(*EXPECTED):
                 for number, channel in self.system.channels(pid).items():
                     if number in descriptors and channel.far_end:
-                        reached += candidates.intersection(self.system.holders(channel.far_end)).difference(reached)
+                        holders = candidates & self.system.holders(channel.far_end)
+                        reached += holders.difference(reached)
         return reached[1:]
 
     @cached_property
     def others(self) -> list[Process]:
         """All but this process and its helpers."""
         own = self.by_pid.get(self._own_pid)
-        ours = {each.pid for each in self.tree(own)} if own else set()
-        return [process for process in self.by_pid.values() if process.pid not in ours]
+        if own is None:
+            return list(self.by_pid.values())
+        return _except(self.by_pid.values(), _pids(self.tree(own)))
 
     def without(self, pids: Collection[int]) -> ProcessTable:
-        """As it will be once those have exited. What uses which folder is read now, and shared."""
-        later = ProcessTable((each for each in self.by_pid.values() if each.pid not in pids), self.system, self.blind)
-        later.others = [each for each in self.others if each.pid not in pids]
-        later.our_lineage, later.callers, later._uses = self.our_lineage, self.callers, self._uses
+        """The table as it will be once those have exited. What uses which folder is read now, and shared."""
+        later = ProcessTable(_except(self.by_pid.values(), pids), self.system, self.blind)
+        later.others = _except(self.others, pids)
+        later.our_lineage = self.our_lineage
+        later.callers = self.callers
+        later._uses = self._uses
         return later
 
     def using(self, folder: str) -> dict[Process, list[str]]:
         """The processes that use the folder, each with the ways in which it does."""
-        return {process: ways for process, ways in self._uses.of(folder).items() if process.pid in self.by_pid}
+        users = {}
+        for process, ways in self._uses.of(folder).items():
+            if process.pid in self.by_pid:
+                users[process] = ways
+        return users
 
     @cached_property
     def _uses(self) -> Uses:
         return Uses(self.system, self.others, self.callers)
+
+
+def _pids(processes: Iterable[Process]) -> set[int]:
+    return {process.pid for process in processes}
+
+
+def _except(processes: Iterable[Process], pids: Collection[int]) -> list[Process]:
+    return [process for process in processes if process.pid not in pids]
 
 
 def backend() -> Backend:
@@ -114,7 +141,7 @@ def read_table() -> ProcessTable:
     system = backend()
     try:
         processes = system.processes()
-        return ProcessTable(processes, system, blind=_blindness(processes, system))
+        return ProcessTable(processes, system, blind=_blindness(processes, system) or "")
     except EXPECTED as error:
         return ProcessTable([], system, blind=explain(error))
 
@@ -123,12 +150,12 @@ def is_sandbox(process: Process) -> bool:
     return process.pid == 1 and process.name.startswith(_SANDBOXES)
 
 
-def _blindness(processes: list[Process], system: Backend) -> str:
-    if all(process.pid != os.getpid() for process in processes):
+def _blindness(processes: list[Process], system: Backend) -> str | None:
+    if os.getpid() not in _pids(processes):
         return "it does not show this process"
     for process in processes:
         if is_sandbox(process):
             return f"a sandbox ({process.name}) hides other processes"
     if system.concealed(processes):
         return "the files of some of your own processes are hidden"
-    return ""
+    return None

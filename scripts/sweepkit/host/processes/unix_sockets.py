@@ -13,18 +13,21 @@ from sweepkit.host.processes.model import Channel
 _NETLINK_SOCK_DIAG, _BY_FAMILY, _REQUEST_DUMP = 4, 20, 0x301
 _ERROR, _DONE = 2, 3
 _NAME, _PEER, _SHOW_NAME_AND_PEER = 0, 2, 0x5
-_ESTABLISHED, _LISTEN = 1, 10
+_ESTABLISHED, _LISTEN, _ALL_STATES = 1, 10, 0xFFFFFFFF
+_HEADER_SIZE = 16
 
 
 def read_unix_sockets() -> dict[str, Channel]:
-    """By the name that /proc/PID/fd gives each."""
-    request = struct.pack("=BBHIIIII", socket.AF_UNIX, 0, 0, 0xFFFFFFFF, 0, _SHOW_NAME_AND_PEER, 0, 0)
+    """The keys are the names that /proc/PID/fd gives them."""
+    # These are struct unix_diag_req and struct nlmsghdr.
+    request = struct.pack("=BBHIIIII", socket.AF_UNIX, 0, 0, _ALL_STATES, 0, _SHOW_NAME_AND_PEER, 0, 0)
+    header = struct.pack("=IHHII", _HEADER_SIZE + len(request), _BY_FAMILY, _REQUEST_DUMP, 1, 0)
     found: dict[str, Channel] = {}
     with socket.socket(getattr(socket, "AF_NETLINK", -1), socket.SOCK_RAW, _NETLINK_SOCK_DIAG) as kernel:
         kernel.settimeout(10)
-        kernel.send(struct.pack("=IHHII", 16 + len(request), _BY_FAMILY, _REQUEST_DUMP, 1, 0) + request)
+        kernel.send(header + request)
         while True:
-            for kind, body in _records(kernel.recv(1 << 16), "=IH", 16):
+            for kind, body in _records(kernel.recv(1 << 16), "=IH", _HEADER_SIZE):
                 if kind == _ERROR or (kind == _DONE and any(body[:4])):
                     raise SweepkitError("this kernel does not tell the peers of unix sockets")
                 if kind == _DONE:

@@ -25,7 +25,7 @@ class Uses:
         self._system = system
         self._finder = PathFinder()
         self._by_path: dict[str, list[tuple[int, Process, str]]] = defaultdict(list)
-        rank = 0
+        rank = 0  # keeps the order in which the uses were found
         for process in processes:
             seen = {""}
             for path, how in self._uses_of(process, process.pid in callers):
@@ -70,7 +70,9 @@ class Uses:
 
     def _named_in(self, words: Sequence[str], cwd: str) -> set[str]:
         named = set()
-        for text in [" ".join(words)] if self._system.splits_arguments else words:
+        if self._system.splits_arguments:
+            words = [" ".join(words)]
+        for text in words:
             named.update(self._finder.named_in(text, cwd))
         return named
 

@@ -27,11 +27,13 @@ RUNNERS = {
 }
 _RUNNER_SCRIPTS = {"npx-cli.js": "npx", "npm-cli.js": "npm", "pnpm.cjs": "pnpm", "yarn.js": "yarn"}
 _INLINE_CODE = {"-c", "-lc", "-ic", "-e", "--eval", "--print"}
-_TAKES_A_VALUE = {
-    *("-r", "--require", "--import", "--loader", "--experimental-loader", "--conditions", "--env-file", "--cwd"),
-    *("-W", "-X", "-cp", "-classpath", "--add-opens", "--add-modules", "--directory", "--project", "--with"),
-    *("--from", "--python", "--package", "-p", "--prefix", "--index", "--registry", "--spec", "--config"),
-}
+_TAKES_A_VALUE = re.compile(
+    r"-r|--require|--import|--loader|--experimental-loader|--conditions|--env-file|--cwd"
+    r"|-W|-X|-cp|-classpath|--add-opens|--add-modules|--directory|--project|--with"
+    r"|--from|--python|--package|-p|--prefix|--index|--registry|--spec|--config"
+)
+# These interpreters take verbs too.
+_VERBS = {**RUNNERS, "bun": ("run", "x"), "deno": ("run", "x")}
 _MOST_SPACES = 8
 
 
@@ -69,29 +71,41 @@ def _rejoined(words: list[str]) -> list[str]:
     joined: list[str] = []
     at = 0
     while at < len(words) and len(joined) < _MOST_SPACES:
-        ends = range(min(at + _MOST_SPACES, len(words)), at + 1, -1) if words[at].startswith("/") else ()
-        end = next((end for end in ends if fs.is_present(" ".join(words[at:end]))), at + 1)
+        end = _end_of_path(words, at)
         joined.append(" ".join(words[at:end]))
         at = end
     return joined + words[at:]
 
 
+def _end_of_path(words: Sequence[str], start: int) -> int:
+    """Where the longest run of words that names a file ends. Failing that, a word stands alone."""
+    if words[start].startswith("/"):
+        for end in range(min(start + _MOST_SPACES, len(words)), start + 1, -1):
+            if fs.is_present(" ".join(words[start:end])):
+                return end
+    return start + 1
+
+
 def _parse(words: Sequence[str]) -> Command:
-    program, rest = words[0].rpartition("/")[2], tuple(words[1:])
+    path, rest = words[0], tuple(words[1:])
+    program = path.rpartition("/")[2]
     if program not in RUNNERS and not INTERPRETER.fullmatch(program):
-        return Command(words[0], program, "", rest)
-    at = _operand(rest, RUNNERS.get(program, ("run", "x") if program in ("bun", "deno") else ()))
-    script = "".join(rest[at : at + 1])
-    name = os.path.basename(script)
-    if program not in RUNNERS and (name in RUNNERS or name in _RUNNER_SCRIPTS):
-        return _parse((_RUNNER_SCRIPTS.get(name, name), *rest[at + 1 :]))
-    return Command(words[0], program, script, rest)
+        return Command(path, program, "", rest)
+    at = _script_position(rest, _VERBS.get(program, ()))
+    if at is None:
+        return Command(path, program, "", rest)
+    name = os.path.basename(rest[at])
+    name = _RUNNER_SCRIPTS.get(name, name)
+    if program not in RUNNERS and name in RUNNERS:  # as in `node /usr/bin/npx server`
+        return _parse((name, *rest[at + 1 :]))
+    return Command(path, program, rest[at], rest)
 
 
-def _operand(words: Sequence[str], verbs: Sequence[str]) -> int:
+def _script_position(words: Sequence[str], verbs: Sequence[str]) -> int | None:
+    """The first word that is no option and no verb. None if there is none, or the code is inline."""
     at = 0
-    while at < len(words) and (words[at].startswith("-") or words[at] in verbs):
-        if words[at] in _INLINE_CODE:
-            return len(words)
-        at += 2 if words[at] in _TAKES_A_VALUE else 1
-    return at
+    while at < len(words) and words[at] not in _INLINE_CODE:
+        if not words[at].startswith("-") and words[at] not in verbs:
+            return at
+        at += 2 if _TAKES_A_VALUE.fullmatch(words[at]) else 1
+    return None

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple, Sequence, Union
 
 from sweepkit.host.processes.model import Process
-from sweepkit.kinds.processes.rules import Rule
+from sweepkit.kinds.processes.rule_table import Rule
 
 # How a known launcher of browsers is reached, which says what would prove that nobody uses it.
 BY_SOCKET = "socket"

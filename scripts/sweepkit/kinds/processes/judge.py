@@ -19,7 +19,7 @@ from sweepkit.kinds.processes.facts import (
     Unreadable,
     Worker,
 )
-from sweepkit.kinds.processes.rules import FOLDER_GONE, STDIO
+from sweepkit.kinds.processes.rule_table import FOLDER_GONE, STDIO
 from sweepkit.text import counted, redact_command, some_of
 
 ABANDONED_SECONDS = 3600

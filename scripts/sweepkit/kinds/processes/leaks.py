@@ -14,7 +14,7 @@ from sweepkit.kinds.processes.data import DEV_SERVER, UNKNOWN_ORPHAN, Options
 from sweepkit.kinds.processes.facts import Leak, Pile, Situation, TreeFacts, Unmatched, Unreadable, Worker
 from sweepkit.kinds.processes.guards import observe_guards
 from sweepkit.kinds.processes.matching import Matcher, has_lost_its_folder
-from sweepkit.kinds.processes.rules import DEV_SERVER_RULE, STDIO, Rule
+from sweepkit.kinds.processes.rule_table import DEV_SERVER_RULE, STDIO, Rule
 from sweepkit.kinds.processes.user_processes import UserProcesses
 
 _GRACE_SECONDS = 2

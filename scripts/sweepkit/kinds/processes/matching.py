@@ -8,7 +8,7 @@ from typing import Sequence
 from sweepkit.host import fs
 from sweepkit.host.processes.model import Backend, Process
 from sweepkit.kinds.processes.command import Command
-from sweepkit.kinds.processes.rules import ANYTHING, FOLDER_GONE, Rule
+from sweepkit.kinds.processes.rule_table import ANYTHING, FOLDER_GONE, Rule
 from sweepkit.kinds.processes.user_processes import UserProcesses
 
 _LONGEST_ARGUMENTS = 4000

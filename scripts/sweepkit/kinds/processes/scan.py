@@ -17,7 +17,8 @@ from sweepkit.kinds.processes.data import BROWSER, Options, ProcessData
 from sweepkit.kinds.processes.facts import TreeFacts
 from sweepkit.kinds.processes.kinds import PROCESS
 from sweepkit.kinds.processes.leaks import LeakFinder
-from sweepkit.kinds.processes.rules import Rule, load_rules
+from sweepkit.kinds.processes.rule_table import Rule
+from sweepkit.kinds.processes.rules import load_rules
 from sweepkit.kinds.processes.user_processes import UserProcesses
 
 
