@@ -206,3 +206,14 @@ def test_a_folder_that_cannot_be_read_is_blocked(machine, home):
     (home / PLAYWRIGHT / "chromium-1").chmod(0)
     assert "it cannot be checked" in machine.sweepkit("chromes", "delete").out
     (home / PLAYWRIGHT / "chromium-1").chmod(0o700)
+
+
+def test_looking_up_one_path_agrees_with_the_whole_listing(home):
+    make(home, [*TABLE, *BYSTANDERS, ".cache/puppeteer/.hidden/linux-1.0"])
+    link_package(home)
+    listed = {target.path: target for target in targets.find_targets()}
+    assert len(listed) >= len(TABLE)
+    for path in [*listed, *map(str, home.parent.rglob("*"))]:
+        assert targets.find_target(path) == listed.get(path)
+    for spelling in ("chromium-1100/", "./chromium-1100", "daemon/../chromium-1100", "chromium-9"):
+        assert targets.find_target(f"{home}/{PLAYWRIGHT}/{spelling}") is None

@@ -6,6 +6,7 @@ import pytest
 from sweepkit.errors import SweepkitError
 from sweepkit.host.processes import signals
 from sweepkit.host.processes.lsof import parse_lsof
+from sweepkit.host.processes.model import Identity
 from sweepkit.host.processes.procfs import parse_stat
 from sweepkit.host.processes.pslsof import parse_ps
 from sweepkit.host.processes.table import read_table
@@ -72,3 +73,16 @@ def test_macos_lsof():
     found = parse_lsof(MACOS_LSOF)
     assert (found[812].name, found[812].cwd, found[901].cwd) == ("Electron", "/Users/dev/caf\u00e9 app", "")
     assert found[812].plain_files == ("/Applications/Code", ("/private/tmp/out.log",), ("/read/only",))
+
+
+@pytest.mark.parametrize("check_holds_seconds", [-1, 60])
+def test_in_a_burst_of_signals_each_pid_needs_its_own_start_time(
+    home, processes, probe, monkeypatch, check_holds_seconds
+):
+    monkeypatch.setattr(signals, "_CHECK_HOLDS_SECONDS", check_holds_seconds)
+    children = [processes.python(home) for _ in range(3)]
+    table = read_table()
+    first, spared, last = (Identity(child.pid, table.by_pid[child.pid].start) for child in children)
+    signals.send_all([(first, "SIGTERM"), (spared._replace(start="earlier"), "SIGKILL"), (last, "SIGTERM")])
+    assert not signals.wait_for_exits({first: 30, last: 30})
+    assert signals.wait_for_exits({first: 0, spared: 0}) == {spared}

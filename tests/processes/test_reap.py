@@ -13,7 +13,7 @@ import pytest
 from support.commands import argv, sweepkit, undo
 from support.leaks import LISTENING, PYTHON, SERVER, answers, host_command, wait_until
 from support.project import write
-from support.tools import need, need_to_run
+from support.tools import need, need_to_run, shim
 
 LEAK = ("safe", "mcp-server", "orphaned")
 NO_RULE = ("unknown", "unknown", "no-rule")
@@ -319,3 +319,18 @@ def test_odd_arguments_are_escaped_and_secrets_are_hidden(leaks, probe):
 def test_an_unknown_category_or_verb_exits_2():
     assert sweepkit("reap", "--only", "nope", expect=2).refused('no category "nope"', "mcp-server")
     assert "invalid choice" in sweepkit("reap", "destroy", expect=2).err
+
+
+def test_ps_and_lsof_are_not_run_for_each_tree(leaks, home, monkeypatch):
+    need("ps", "lsof")
+    monkeypatch.setenv("SWEEPKIT_PROBE", "ps")
+    trees = [leaks.orphan(PYTHON, "mcp_server.py") for _ in range(12)]
+    plan = leaks.scan()
+    for program in ("ps", "lsof"):
+        shim(monkeypatch, program, f'echo "$@" >>{home}/{program}-runs; exec "$REAL" "$@"')
+    assert plan.apply().summary["killed"] == len(trees)
+    assert len((home / "lsof-runs").read_text().splitlines()) <= 2
+    ps_runs = (home / "ps-runs").read_text().splitlines()
+    named = [run.split()[1].split(",") for run in ps_runs if run.startswith("-p ")]
+    assert len(ps_runs) - len(named) <= 3
+    assert named[0] == [str(item["root"]) for item in plan.items]
