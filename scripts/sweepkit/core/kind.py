@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, Generic, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Iterable, Mapping, Sequence, TypeVar
 
-from sweepkit.core.cleaner import Cleaner, Facts
-from sweepkit.core.footprint import Checkout, Footprint, Hold
 from sweepkit.core.item import APPROVE, AnyItem, Item, item_id
-from sweepkit.core.plan import Plan
-from sweepkit.core.reverser import Reversers
-from sweepkit.core.scans import Found, Scan, Scope
-from sweepkit.core.setting import Setting
-from sweepkit.core.steps import Step
 from sweepkit.core.verdicts import Data, Judged
-from sweepkit.core.view import View
+
+if TYPE_CHECKING:  # a scan starts much faster without git, the journal and the trash
+    from sweepkit.core.cleaner import Cleaner
+    from sweepkit.core.footprint import Checkout, Footprint, Hold
+    from sweepkit.core.plan import Plan
+    from sweepkit.core.reverser import Reversers
+    from sweepkit.core.scans import Found, Scan, Scope
+    from sweepkit.core.setting import Setting
+    from sweepkit.core.steps import Step
+    from sweepkit.core.view import View
+
+Facts = TypeVar("Facts")
 
 
 class Kind(ABC, Generic[Facts, Data]):

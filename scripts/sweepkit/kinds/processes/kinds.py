@@ -1,10 +1,12 @@
-"""The kind `process`: a tree of processes that an agent or its tools left running."""
+"""The kind `process`: a tree of processes that an agent or its tools left running.
+
+The methods import what they need, so that `reap` starts without what only a sweep or an apply uses.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sweepkit.core.footprint import Footprint
 from sweepkit.core.kind import Kind
 from sweepkit.kinds.processes.data import ProcessData
 from sweepkit.kinds.processes.facts import TreeFacts
@@ -12,6 +14,7 @@ from sweepkit.kinds.processes.judge import judge
 
 if TYPE_CHECKING:
     from sweepkit.core.cleaner import Cleaner
+    from sweepkit.core.footprint import Footprint
     from sweepkit.core.item import Item
     from sweepkit.core.plan import Plan
     from sweepkit.core.scans import Scan, Scope
@@ -42,6 +45,8 @@ class ProcessKind(Kind[TreeFacts, ProcessData]):
         return f"{data.category}, pid {data.root}"
 
     def footprint(self, data: ProcessData) -> Footprint:
+        from sweepkit.core.footprint import Footprint
+
         return Footprint(pids=data.pids, memory=data.memory)
 
     def steps(self, item: Item[ProcessData]) -> list[Step]:
