@@ -1,9 +1,11 @@
-"""Naming the sessions to archive. Sweepkit cannot reach into Conductor or Claude, so the user does that."""
+"""Naming the sessions to archive.
+
+Sweepkit cannot reach into Conductor or Claude, so the user does the archiving.
+"""
 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
 from sweepkit.host import disk, fs
 from sweepkit.host.agents.places import owner_of
@@ -14,8 +16,20 @@ def archive_advice(path: str) -> str:
     project, codename = os.path.split(path)
     if owner_of(project) != "conductor":
         return f"Archive session {codename}"
+    advice = f"Archive Conductor workspace {codename}"
+    aliases = _aliases_of(path)
+    if aliases:
+        advice += f" (alias {', '.join(aliases)})"
+    return advice
+
+
+def _aliases_of(workspace: str) -> list[str]:
+    """A workspace's other names are symlinks beside it."""
     aliases = []
-    with suppress(OSError):
-        links = (entry for entry in disk.entries(project) if entry.is_symlink())
-        aliases = sorted(link.name for link in links if is_same(fs.real_path(link.path), path))
-    return f"Archive Conductor workspace {codename}" + (f" (alias {', '.join(aliases)})" if aliases else "")
+    try:
+        for entry in disk.entries(os.path.dirname(workspace)):
+            if entry.is_symlink() and is_same(fs.real_path(entry.path), workspace):
+                aliases.append(entry.name)
+    except OSError:
+        return []
+    return sorted(aliases)

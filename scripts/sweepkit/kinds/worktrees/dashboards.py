@@ -1,10 +1,14 @@
-"""Plan dashboards in a worktree's .context folder, and which of their viewers provably belong to it."""
+"""Plan dashboards in a worktree's .context folder, and which of their viewers provably belong to it.
+
+A *viewer* is the server that shows a dashboard. It leaves a *receipt*: a JSON file with its pid,
+its plan and its output. A pid can be reused, so the process must also bear the receipt out.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-from typing import Any, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import EXPECTED
 from sweepkit.host import disk, environment, fs
@@ -17,6 +21,7 @@ _RECEIPT = "-dashboard.runtime.json"
 _PAGE = "-dashboard.html"
 _SCRIPT = "workflow-dashboard.py"
 _LARGEST_RECEIPT = 1_000_000
+_BAD_RECEIPT = (*EXPECTED, ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 class Dashboards(NamedTuple):
@@ -24,46 +29,74 @@ class Dashboards(NamedTuple):
 
     pages: Sequence[str] = ()
     viewers: Sequence[Process] = ()  # verified, so they may be stopped
-    strangers: Sequence[tuple[str, int]] = ()  # receipts that name a live process which is not verified
+    strangers: Sequence[tuple[str, int]] = ()  # receipts that name a live, unverified process
     unreadable: Sequence[str] = ()
 
 
 def read_dashboards(root: str, table: ProcessTable) -> Dashboards:
-    paths = [f"{_FOLDER}/{name}" for name in disk.names_in(os.path.join(root, _FOLDER))]
-    viewers, strangers, unreadable = {}, [], []
-    for path in (path for path in paths if path.endswith(_RECEIPT)):
+    pages, strangers, unreadable = [], [], []
+    viewers = {}  # by pid, since several receipts may name one process
+    for name in disk.names_in(os.path.join(root, _FOLDER)):
+        path = f"{_FOLDER}/{name}"
+        if name.endswith(_PAGE):
+            pages.append(path)
+        if not name.endswith(_RECEIPT):
+            continue
         try:
             receipt = json.loads(disk.read_bytes(os.path.join(root, path), _LARGEST_RECEIPT) or b"")
             process = table.by_pid.get(int(receipt["pid"]))
-            if process and _is_owned(root, receipt, process, table.system.cwd(process.pid)):
+            if process is None:
+                continue
+            if _is_viewer_of(root, receipt, process, table.system.cwd(process.pid)):
                 viewers[process.pid] = process
-            elif process:
+            else:
                 strangers.append((path, process.pid))
-        except (*EXPECTED, ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        except _BAD_RECEIPT:
             unreadable.append(path)
-    return Dashboards([path for path in paths if path.endswith(_PAGE)], list(viewers.values()), strangers, unreadable)
+    return Dashboards(pages, list(viewers.values()), strangers, unreadable)
 
 
-def _is_owned(root: str, receipt: Any, process: Process, cwd: str) -> bool:
-    """A receipt with no `output`, such as the gauntlet's, names a server that all worktrees share."""
-    named = (receipt.get("plan"), receipt.get("output"))
-    if process.uid != environment.user_id() or not all(isinstance(path, str) and os.path.isabs(path) for path in named):
+def _is_viewer_of(root: str, receipt: Mapping[str, object], process: Process, cwd: str) -> bool:
+    """The process must be the user's, and serve the receipt's plan, which lies in the worktree."""
+    if process.uid != environment.user_id():
         return False
-    plan, output = map(fs.real_path, named)
-    if not (is_within(plan, root) and is_within(output, root) and fs.is_file(plan) and cwd):
+    plan, output = receipt.get("plan"), receipt.get("output")
+    # A receipt with no output, such as the gauntlet's, names a server that all worktrees share.
+    if not isinstance(plan, str) or not isinstance(output, str):
         return False
-    return any(fs.real_path(os.path.join(cwd, word)) == plan for word in _plan_arguments(process.args))
+    if not os.path.isabs(plan) or not os.path.isabs(output):
+        return False
+    plan, output = fs.real_path(plan), fs.real_path(output)
+    if not is_within(plan, root) or not is_within(output, root):
+        return False
+    if not fs.is_file(plan) or not cwd:
+        return False
+    served = _possible_plans(_arguments_of_serve(process.args))
+    return any(fs.real_path(os.path.join(cwd, path)) == plan for path in served)
 
 
-def _plan_arguments(args: Sequence[str]) -> list[str]:
-    """The readings of `[python] workflow-dashboard.py serve PLAN`. From ps, a path with spaces is several words."""
-    position = next((i for i, word in enumerate(args) if os.path.basename(word) == _SCRIPT), None)
-    if position is None or tuple(args[position + 1 : position + 2]) != ("serve",):
-        return []
-    if position and not any(os.path.basename(word).lower().startswith(("python", "pypy")) for word in args[:position]):
-        return []
-    words = list(args[position + 2 :])
+def _arguments_of_serve(args: Sequence[str]) -> Sequence[str]:
+    """These are the words after `[python] workflow-dashboard.py serve`, if that is the command."""
+    follows_python = False
+    for position, word in enumerate(args):
+        name = os.path.basename(word)
+        if name == _SCRIPT:
+            is_being_run = position == 0 or follows_python
+            rest = args[position + 1 :]
+            if is_being_run and rest and rest[0] == "serve":
+                return rest[1:]
+            break
+        if name.lower().startswith(("python", "pypy")):
+            follows_python = True
+    return []
+
+
+def _possible_plans(arguments: Sequence[str]) -> list[str]:
+    """The plan follows the options. From ps, a path with spaces comes as several words."""
+    words = list(arguments)
     while words and words[0].startswith("-"):
-        has_value = "=" not in words[0] and len(words) > 2 and not words[0].startswith(("--no-", "--open"))
-        del words[: 2 if has_value else 1]
+        option = words.pop(0)
+        stands_alone = "=" in option or option.startswith(("--no-", "--open"))
+        if not stands_alone and len(words) > 1:
+            del words[0]  # its value
     return [" ".join(words[:end]) for end in range(1, len(words) + 1)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Collection, Iterable, Sequence
+from typing import Collection, Container, Iterable, Sequence
 
 from sweepkit.errors import SweepkitError, is_disk_full
 from sweepkit.host.forge.client import Forges
@@ -14,49 +14,88 @@ from sweepkit.kinds.worktrees.facts import TipFacts
 from sweepkit.kinds.worktrees.landing.proof import PULL_MERGED, Proof, Target
 from sweepkit.kinds.worktrees.landing.prove import prove
 
+# With this many tips that cannot be read, the fault is taken to be the repository's.
+_MOST_DAMAGED_TIPS = 8
+
 
 class Evidence:
+    """A caller first calls `gather` for all its commits. After that, `about` is only a look-up."""
+
     def __init__(
-        self, repo: Repo, targets: Sequence[Target], forges: Forges | None, deleted: Collection[str] = ()
+        self,
+        repo: Repo,
+        targets: Sequence[Target],
+        forges: Forges | None,
+        deleted: Collection[str] = (),
     ) -> None:
-        """Offline there are no `forges`. `deleted` has the remote-tracking refs whose branches are gone."""
+        """Offline there are no `forges`. `deleted` has the tracking refs whose branches are gone."""
         self.targets = targets
         self.notices: list[str] = []
         self._repo = repo
         self._forges = forges
         self._deleted = deleted
         self._owners = forges.owners if forges else set()
-        self._proofs: dict[str, Proof | None] = {}
-        self._problems: dict[str, str] = {}
-        self._pulls: dict[str, list[PullRequest]] = {}
-        self._dependents: dict[str, dict[str, Dependents]] = defaultdict(dict)  # by branch, then by remote
+        self._proofs: dict[str, Proof | None] = {}  # by commit; None where none was found
+        self._problems: dict[str, str] = {}  # by commit
+        self._pulls: dict[str, list[PullRequest]] = {}  # by branch
+        self._dependents: dict[str, dict[str, Dependents]] = defaultdict(dict)  # by branch, remote
 
     def gather(self, commits: Iterable[str], branches: Iterable[str]) -> None:
-        self._prove(sorted(set(commits) - self._proofs.keys() - {""}))
-        if self._forges and (names := sorted(set(branches) - self._pulls.keys() - {""})):
-            pulls, problems = self._forges.pull_requests_from(names)
-            by_branch = defaultdict(list)
-            for pull in pulls:
-                by_branch[pull.branch].append(pull)
-            self._pulls.update((name, by_branch[name]) for name in names)
-            if problems:
-                self.notices.append(
-                    f"{'; '.join(problems)}. Offline proofs stand, but open pull requests may be missed"
-                )
-            self._prove_merge_commits(pulls)
+        """This proves the commits and asks the forges about the branches, unless that is done."""
+        self._prove(_not_yet_in(self._proofs, commits))
+        if self._forges:
+            self._gather_pulls(self._forges, _not_yet_in(self._pulls, branches))
+
+    def _gather_pulls(self, forges: Forges, branches: list[str]) -> None:
+        if not branches:
+            return
+        pulls, problems = forges.pull_requests_from(branches)
+        by_branch = defaultdict(list)
+        for pull in pulls:
+            by_branch[pull.branch].append(pull)
+        for branch in branches:
+            self._pulls[branch] = by_branch[branch]
+        if problems:
+            self.notices.append(f"{'; '.join(problems)}. Offline proofs stand, but open pull requests may be missed")
+        self._prove_merge_commits(pulls)
 
     def _prove_merge_commits(self, pulls: Sequence[PullRequest]) -> None:
-        """Where only the forge can show a landing, the proof of its merge commit tells of a revert."""
+        """Where only the forge can show a landing, its merge commit's proof tells of a revert."""
         commits = set()
         for pull in pulls:
-            proof = self._proofs.get(pull.head)
-            if pull.state == "merged" and not (proof and proof.is_firm):
+            if pull.state == "merged" and not self._has_firm_proof(pull.head):
                 commits.add(pull.merge_commit)
         if commits:
-            self._prove(sorted(self._repo.existing(commits) - self._proofs.keys()))
+            self._prove(_not_yet_in(self._proofs, self._repo.existing(commits)))
+
+    def _has_firm_proof(self, commit: str) -> bool:
+        proof = self._proofs.get(commit)
+        return proof is not None and proof.is_firm
+
+    def _prove(self, tips: Sequence[str]) -> None:
+        try:
+            proofs = prove(self._repo, self.targets, tips)
+        except GitError as error:
+            if is_disk_full(error):
+                raise
+            self._find_damaged_tips(tips, error)
+            return
+        for tip in tips:
+            self._proofs[tip] = proofs.get(tip)
+
+    def _find_damaged_tips(self, tips: Sequence[str], error: SweepkitError) -> None:
+        """One damaged branch must not block the others, so each half is tried on its own."""
+        if len(tips) > 1 and len(self._problems) < _MOST_DAMAGED_TIPS:
+            middle = len(tips) // 2
+            self._prove(tips[:middle])
+            self._prove(tips[middle:])
+            return
+        for tip in tips:
+            self._problems[tip] = str(error)
+            self._proofs[tip] = None
 
     def gather_dependents(self, remote: str, branches: Sequence[str]) -> None:
-        """Asks afresh each time, since a pull request can be opened at any moment."""
+        """This asks afresh each time, since a pull request can be opened at any moment."""
         if self._forges:
             found = self._forges.dependents(remote, branches)
         else:
@@ -70,45 +109,45 @@ class Evidence:
     def is_deleted(self, remote: str, branch: str) -> bool:
         return f"{REMOTES}{remote}/{branch}" in self._deleted
 
-    def _prove(self, tips: Sequence[str]) -> None:
-        try:
-            proofs = prove(self._repo, self.targets, tips)
-        except GitError as error:
-            if is_disk_full(error):
-                raise
-            self._isolate(tips, error)
-        else:
-            self._proofs.update((tip, proofs.get(tip)) for tip in tips)
-
-    def _isolate(self, tips: Sequence[str], error: SweepkitError) -> None:
-        """One damaged branch must not block the others. A fault that hits both halves alike is the repository's."""
-        if len(tips) > 1 and len(self._problems) < 8:
-            self._prove(tips[: len(tips) // 2])
-            self._prove(tips[len(tips) // 2 :])
-        else:
-            self._problems.update(dict.fromkeys(tips, str(error)))
-            self._proofs.update(dict.fromkeys(tips))
-
     def about(self, commit: str, branch: str) -> TipFacts:
-        """`started` is for the caller to correct: it depends on the branch's reflog."""
+        """The facts say that work has begun. The caller corrects that from the branch's reflog."""
         self.gather([commit], [branch])
-        named = self._pulls.get(branch, [])
-        ours = [pull for pull in named if pull.head == commit or pull.head_owner.lower() in self._owners]
-        proof = self._proofs.get(commit)
-        if commit and not (proof and proof.is_firm):
-            proof = next(filter(None, (self._forge_proof(commit, pull) for pull in named)), proof)
-        names = " or ".join(target.name for target in self.targets)
-        return TipFacts(
-            commit, proof, True, ours, names, self._problems.get(commit, ""), self._dependents.get(branch, {})
-        )
+        same_name = self._pulls.get(branch, [])
+        ours = []
+        for pull in same_name:  # a stranger's fork may use the name too
+            if pull.head == commit or pull.head_owner.lower() in self._owners:
+                ours.append(pull)
+        proof = self._best_proof(commit, same_name)
+        target_names = " or ".join(target.name for target in self.targets)
+        problem = self._problems.get(commit, "")
+        dependents = self._dependents.get(branch, {})
+        return TipFacts(commit, proof, True, ours, target_names, problem, dependents)
+
+    def _best_proof(self, commit: str, pulls: Sequence[PullRequest]) -> Proof | None:
+        """A firm offline proof comes first, then the forge's word, then a weak offline proof."""
+        if commit and not self._has_firm_proof(commit):
+            for pull in pulls:
+                proof = self._forge_proof(commit, pull)
+                if proof:
+                    return proof
+        return self._proofs.get(commit)
 
     def _forge_proof(self, commit: str, pull: PullRequest) -> Proof | None:
-        if pull.state != "merged" or not all(map(COMMIT_ID.fullmatch, (pull.head, pull.merge_commit))):
+        """The merged request must hold the commit, and a target must hold the request's merge."""
+        if pull.state != "merged":
+            return None
+        if not COMMIT_ID.fullmatch(pull.head) or not COMMIT_ID.fullmatch(pull.merge_commit):
             return None
         if not self._repo.is_ancestor(commit, pull.head):
             return None
-        of_merge = self._proofs.get(pull.merge_commit)
+        proof_of_merge = self._proofs.get(pull.merge_commit)
+        revert = proof_of_merge.revert if proof_of_merge else None
         for target in self.targets:
             if self._repo.is_ancestor(pull.merge_commit, target.commit):
-                return Proof(PULL_MERGED, target.name, pull.merge_commit, revert=of_merge.revert if of_merge else None)
+                return Proof(PULL_MERGED, target.name, pull.merge_commit, revert=revert)
         return None
+
+
+def _not_yet_in(known: Container[str], names: Iterable[str]) -> list[str]:
+    """This runs for each item. Subtracting a dict's keys from a set would walk the whole dict."""
+    return sorted({name for name in names if name and name not in known})

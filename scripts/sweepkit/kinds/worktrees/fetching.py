@@ -1,14 +1,15 @@
 """The scan's fetch, which loses no commit.
 
-A branch that was deleted on the remote keeps its remote-tracking ref for as long as that ref holds commits of its own.
-Where a ref has to move or to go, such commits are pinned first.
+A branch that was deleted on the remote keeps its remote-tracking ref for as long as that ref holds
+commits of its own. Where a ref has to move or to go, such commits are first *pinned*: each gets a
+ref under refs/sweepkit/fetched/. A pin is dropped once something else holds its commit.
 """
 
 from __future__ import annotations
 
 from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
-from sweepkit.host import refspecs, remote
+from sweepkit.host import refspecs, remote, tracking_refs
 from sweepkit.host.git import GitError
 from sweepkit.host.repo import HEADS, REMOTES, Config, Repo, reflogs
 from sweepkit.kinds.worktrees.targets import possible_targets
@@ -23,46 +24,66 @@ class Fetched(NamedTuple):
     notices: list[str]
 
 
+class _Tip(NamedTuple):
+    """A remote-tracking ref, with a commit that it has or had."""
+
+    ref: str
+    commit: str
+
+
 def fetch_all(repo: Repo, config: Config) -> Fetched:
-    fetched = Fetched({}, set(), [])
+    fetched = Fetched(failed={}, deleted=set(), notices=[])
     earlier_pins = repo.refs(PINS)
     for name in config.remotes:
         try:
             _fetch(repo, config, name, fetched.deleted)
         except GitError as error:
             fetched.failed[name] = str(error)
-            fetched.notices.append(f"{name} could not be fetched ({error}); going by the last fetch")
+            notice = f"{name} could not be fetched ({error}); going by the last fetch"
+            fetched.notices.append(notice)
     new_pins = repo.refs(PINS).keys() - earlier_pins.keys()
     if new_pins:
-        names = sorted({pin[len(PINS) :].partition("/")[2] for pin in new_pins})
-        fetched.notices.append(
-            f"the fetch replaced {some_of(names)}; the commits that nothing else held are kept: "
-            f"see `{shell_command('git', 'for-each-ref', PINS)}`"
-        )
+        fetched.notices.append(_notice_of_pins(new_pins))
     return fetched
 
 
+def _notice_of_pins(pins: Iterable[str]) -> str:
+    names = set()
+    for pin in pins:
+        _commit, _, name = pin[len(PINS) :].partition("/")
+        names.add(name)
+    return (
+        f"the fetch replaced {some_of(sorted(names))}; the commits that nothing else held are kept: "
+        f"see `{shell_command('git', 'for-each-ref', PINS)}`"
+    )
+
+
 def _fetch(repo: Repo, config: Config, name: str, deleted: set[str]) -> None:
+    """The refs whose branches are gone are added to `deleted`, even if the fetch then fails."""
     specs = _refspecs_of(repo, config, name)
     if not specs:
         return
-    before = _tracked_commits(repo)
+    before = tracking_refs.tracked_commits(repo)
     expected = refspecs.tracking_refs(specs, remote.fetchable_branches(repo, name))
-    gone = {ref for ref in before if ref not in expected and refspecs.tracks_a_branch(specs, ref)}
+    gone = set()
+    about_to_move = []
+    for ref, commit in before.items():
+        if ref in expected:
+            if expected[ref] != commit:
+                about_to_move.append(_Tip(ref, commit))
+        elif refspecs.tracks_a_branch(specs, ref):
+            gone.add(ref)
     deleted.update(gone)
     targets = possible_targets(repo, config, name)
-    _pin(repo, [(ref, commit) for ref, commit in before.items() if expected.get(ref, commit) != commit])
+
+    _pin(repo, about_to_move)
     try:
         _remove(repo, _in_the_way(gone, expected.keys()), before)
         remote.fetch(repo, name, specs)
-        now = _tracked_commits(repo)
-        prunable = _held_elsewhere(repo, gone & now.keys(), now, (targets & now.keys()) - gone)
-        # Judging against a target that the remote no longer has would call lost work landed.
-        _remove(repo, prunable | (gone & targets), now)
+        _prune(repo, gone, targets)
     finally:
         # Someone may have pushed since the remote was listed.
-        after = _tracked_commits(repo)
-        _pin(repo, [(ref, commit) for ref, commit in before.items() if after.get(ref) != commit])
+        _pin(repo, _moved_since(repo, before))
         _drop_needless_pins(repo)
 
 
@@ -71,19 +92,26 @@ def _refspecs_of(repo: Repo, config: Config, name: str) -> list[str]:
     if configured:
         return configured
     default = remote.default_branch(repo, name)  # a bare clone tracks nothing
-    return [f"+{HEADS}{default}:{REMOTES}{name}/{default}"] if default else []
+    if not default:
+        return []
+    return [f"+{HEADS}{default}:{REMOTES}{name}/{default}"]
 
 
-def _tracked_commits(repo: Repo) -> dict[str, str]:
-    return {name: ref.commit for name, ref in repo.refs(REMOTES).items() if not ref.alias_of}
+def _moved_since(repo: Repo, before: Mapping[str, str]) -> list[_Tip]:
+    now = tracking_refs.tracked_commits(repo)
+    return [_Tip(ref, commit) for ref, commit in before.items() if now.get(ref) != commit]
 
 
 def _in_the_way(gone: Iterable[str], expected: Collection[str]) -> list[str]:
     """Git cannot hold both origin/a and origin/a/b."""
-    folders: set[str] = set()
+    expected_folders: set[str] = set()
     for ref in expected:
-        folders.update(_folders_of(ref))
-    return [ref for ref in gone if ref in folders or any(folder in expected for folder in _folders_of(ref))]
+        expected_folders.update(_folders_of(ref))
+    in_the_way = []
+    for ref in gone:
+        if ref in expected_folders or any(folder in expected for folder in _folders_of(ref)):
+            in_the_way.append(ref)
+    return in_the_way
 
 
 def _folders_of(ref: str) -> list[str]:
@@ -91,39 +119,50 @@ def _folders_of(ref: str) -> list[str]:
     return ["/".join(parts[:length]) for length in range(1, len(parts))]
 
 
-def _held_elsewhere(repo: Repo, refs: set[str], commits: Mapping[str, str], targets: Collection[str]) -> set[str]:
-    """Those with no commit that a local branch, a tag or one of the targets does not hold too."""
-    remembered = _remembered(repo, sorted(refs), commits)
-    unique = repo.unreachable([commit for _, commit in remembered], "--branches", "--tags", *targets)
-    return refs - {ref for ref, commit in remembered if commit in unique}
+def _prune(repo: Repo, gone: set[str], targets: set[str]) -> None:
+    """A ref whose branch is gone is removed if it holds no commit of its own, or is a target."""
+    commits = tracking_refs.tracked_commits(repo)
+    living_targets = (targets & commits.keys()) - gone
+    prunable = gone & commits.keys()
+    tips = _present_and_past_tips(repo, sorted(prunable), commits)
+    unique = tracking_refs.not_held_locally(repo, _commits_of(tips), nor_by=living_targets)
+    for tip in tips:
+        if tip.commit in unique:
+            prunable.discard(tip.ref)
+    # Judging against a target that the remote no longer has would call lost work landed.
+    _remove(repo, prunable | (gone & targets), commits)
 
 
-def _remembered(repo: Repo, refs: Sequence[str], commits: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Each ref with its commit, and with each commit in its reflog, which goes when the ref does."""
-    remembered = [(ref, commits[ref]) for ref in refs]
+def _present_and_past_tips(repo: Repo, refs: Sequence[str], commits: Mapping[str, str]) -> list[_Tip]:
+    """The past ones are in the ref's reflog, which goes when the ref does."""
+    tips = [_Tip(ref, commits[ref]) for ref in refs]
     for ref, reflog in reflogs(repo.git, refs).items():
-        remembered += [(ref, entry.commit) for entry in reflog]
-    return remembered
+        for entry in reflog:
+            tips.append(_Tip(ref, entry.commit))
+    return tips
+
+
+def _commits_of(tips: Iterable[_Tip]) -> list[str]:
+    return [tip.commit for tip in tips]
 
 
 def _remove(repo: Repo, refs: Iterable[str], commits: Mapping[str, str]) -> None:
-    present = [ref for ref in refs if ref in commits]
-    if present:
-        _pin(repo, _remembered(repo, present, commits))
-        repo.update_refs(f"delete {ref} {commits[ref]}" for ref in present)
+    present = {ref: commits[ref] for ref in refs if ref in commits}
+    _pin(repo, _present_and_past_tips(repo, list(present), commits))
+    tracking_refs.delete_refs(repo, present)
 
 
-def _pin(repo: Repo, tips: Sequence[tuple[str, str]]) -> None:
-    """Each tip is a remote-tracking ref, with a commit that it has or had."""
-    at_risk = repo.unreachable([commit for _, commit in tips], "--branches", "--tags")
-    commands = {f"update {PINS}{commit}/{ref[len(REMOTES) :]} {commit}" for ref, commit in tips if commit in at_risk}
-    if commands:
-        repo.update_refs(sorted(commands))
+def _pin(repo: Repo, tips: Sequence[_Tip]) -> None:
+    at_risk = tracking_refs.not_held_locally(repo, _commits_of(tips))
+    pins = {}
+    for ref, commit in tips:
+        if commit in at_risk:
+            pins[f"{PINS}{commit}/{ref[len(REMOTES) :]}"] = commit
+    tracking_refs.set_refs(repo, pins)
 
 
 def _drop_needless_pins(repo: Repo) -> None:
-    pins = repo.refs(PINS)
-    needed = repo.unreachable([pin.commit for pin in pins.values()], "--branches", "--tags", "--remotes")
-    commands = [f"delete {name} {pin.commit}" for name, pin in pins.items() if pin.commit not in needed]
-    if commands:
-        repo.update_refs(commands)
+    pins = {name: ref.commit for name, ref in repo.refs(PINS).items()}
+    needed = tracking_refs.not_held_anywhere(repo, pins.values())
+    needless = {name: commit for name, commit in pins.items() if commit not in needed}
+    tracking_refs.delete_refs(repo, needless)

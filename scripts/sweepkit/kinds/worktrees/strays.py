@@ -1,96 +1,195 @@
-"""Folders that were this repository's worktrees, and that git no longer lists. Git is never run inside one."""
+"""Folders that were this repository's worktrees, and that git no longer lists.
+
+Two things can show that a folder is such a *stray*:
+
+- It is *linked*: its `.git` file still points at this repository.
+- It is *plain*, with no `.git` at all, and lies in a folder that is only for this repository's
+  worktrees.
+
+A *container* is a folder in which worktrees may lie. Git is never run inside a stray.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import os
+import stat
 from contextlib import suppress
-from pathlib import PurePath
 from typing import NamedTuple, Sequence
 
 from sweepkit.core.state import pools_dir
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, worktree_files
 from sweepkit.host.agents import places
 from sweepkit.host.git import as_lines
 from sweepkit.host.paths import distinct, folded, identity, is_same, is_within, relative_to
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 
+_LINKED = "its .git file points at this repository"
+_AMONG_WORKTREES = "it lies among this repository's worktrees"
+
 
 class Stray(NamedTuple):
     path: str
     evidence: str
-    moved: bool
+    moved: bool  # git still has its entry, under another path
 
 
 def find_strays(repo: Repo, worktrees: Sequence[Worktree]) -> list[Stray]:
-    # By identity: git may spell a worktree's path differently from the disk.
-    listed = set(filter(None, (identity(worktree.path) for worktree in worktrees)))
-    strays = []
-    for container in _containers(repo, worktrees):
-        with suppress(*EXPECTED):  # a folder that cannot be read offers nothing
-            strays += _strays_in(container, repo, worktrees, listed)
-    # Elsewhere in the agents' folders, only a link to this repository is evidence.
-    seen = {*listed, *(identity(stray.path) for stray in strays)}
-    for folder in places.all_checkouts(listed):
-        if identity(folder) in seen or is_within(folder, pools_dir()):
-            continue
-        stray = _linked_stray(folder, repo, worktrees)
-        if stray:
-            strays.append(stray)
-    return sorted(strays)
+    return _Finder(repo, worktrees).all_strays()
 
 
-def _containers(repo: Repo, worktrees: Sequence[Worktree]) -> list[str]:
-    found = [os.path.dirname(repo.root), _own_container(repo), os.path.join(repo.root, ".worktrees")]
-    found += places.project_folders(os.path.basename(repo.root))
-    found += sorted({os.path.dirname(worktree.path) for worktree in worktrees})
-    return [folder for folder in distinct(map(fs.real_path, found)) if not is_within(folder, pools_dir())]
+def find_stray(repo: Repo, worktrees: Sequence[Worktree], path: str) -> Stray | None:
+    """This answers as `find_strays` would for one folder, without judging all the others."""
+    return _Finder(repo, worktrees).stray_at(path)
 
 
-def _own_container(repo: Repo) -> str:
-    return os.path.join(repo.root, ".claude", "worktrees")
+class _Finder:
+    def __init__(self, repo: Repo, worktrees: Sequence[Worktree]) -> None:
+        self._repo = repo
+        self._worktrees = worktrees
+        self._claude_container = os.path.join(repo.root, ".claude", "worktrees")
+        # These are identities, since git may spell a worktree's path differently from the disk.
+        self._listed = set(filter(None, [identity(worktree.path) for worktree in worktrees]))
 
+    def all_strays(self) -> list[Stray]:
+        strays = []
+        for container in self._containers():
+            with suppress(*EXPECTED):  # a folder that cannot be read offers nothing
+                strays += self._strays_among(container, disk.names_in(container))
+        found = {identity(stray.path) for stray in strays}
+        for folder in places.all_checkouts(self._listed):
+            if identity(folder) in found:
+                continue
+            stray = self._stray_in_agents_folder(folder)
+            if stray:
+                strays.append(stray)
+        return sorted(strays)
 
-def _strays_in(container: str, repo: Repo, worktrees: Sequence[Worktree], listed: set[tuple[int, int]]) -> list[Stray]:
-    strays, plain = [], []
-    holds_ours, holds_others = is_same(container, _own_container(repo)), False
-    for name in disk.names_in(container):
-        folder = os.path.join(container, name)
-        if not disk.is_folder(folder):
-            continue
-        if identity(folder) in listed:
-            holds_ours = True
-        elif stray := _linked_stray(folder, repo, worktrees):
-            holds_ours = True
-            strays.append(stray)
-        elif fs.is_present(os.path.join(folder, ".git")):
-            holds_others = True
-        elif not name.startswith("."):
-            plain.append(folder)
-    if holds_ours and not holds_others and _is_dedicated(container, repo, worktrees):
-        for folder in plain:
-            if not _leads_to_a_checkout(folder, worktrees) and not _is_tracked(folder, worktrees):
-                strays.append(Stray(folder, "it lies among this repository's worktrees", False))
-    return strays
-
-
-def _linked_stray(folder: str, repo: Repo, worktrees: Sequence[Worktree]) -> Stray | None:
-    admin_dir = _link_of(folder)
-    if not admin_dir or not is_same(os.path.dirname(admin_dir), os.path.join(repo.git_dir, "worktrees")):
+    def stray_at(self, path: str) -> Stray | None:
+        container, name = os.path.split(path)
+        with suppress(*EXPECTED):
+            if container in self._containers() and name in disk.names_in(container):
+                strays = self._strays_among(container, [name])
+                if strays:
+                    return strays[0]
+        if path in places.all_checkouts(self._listed):
+            return self._stray_in_agents_folder(path)
         return None
-    return Stray(folder, "its .git file points at this repository", _is_moved(admin_dir, worktrees))
 
+    def _containers(self) -> list[str]:
+        root = self._repo.root
+        folders = [os.path.dirname(root), self._claude_container, os.path.join(root, ".worktrees")]
+        folders += places.project_folders(os.path.basename(root))
+        folders += sorted({os.path.dirname(worktree.path) for worktree in self._worktrees})
+        real_folders = distinct(map(fs.real_path, folders))
+        return [folder for folder in real_folders if not is_within(folder, pools_dir())]
 
-def _leads_to_a_checkout(folder: str, worktrees: Sequence[Worktree]) -> bool:
-    """As `feature` does, where the branch `feature/login` has a worktree named after it."""
-    if any(is_within(worktree.path, folder) for worktree in worktrees):
+    def _strays_among(self, container: str, names: Sequence[str]) -> list[Stray]:
+        strays, plain_folders = [], []
+        for name in names:
+            folder = os.path.join(container, name)
+            if not disk.is_folder(folder) or identity(folder) in self._listed:
+                continue
+            stray = self._linked_stray(folder)
+            if stray:
+                strays.append(stray)
+            elif not _has_dot_git(folder) and not name.startswith("."):
+                plain_folders.append(folder)
+        if plain_folders and self._is_dedicated(container) and self._holds_only_ours(container):
+            for folder in plain_folders:
+                if not self._leads_to_a_checkout(folder) and not self._is_tracked(folder):
+                    strays.append(Stray(folder, _AMONG_WORKTREES, moved=False))
+        return strays
+
+    def _stray_in_agents_folder(self, folder: str) -> Stray | None:
+        """Outside the containers, only a link to this repository is evidence."""
+        if identity(folder) in self._listed or is_within(folder, pools_dir()):
+            return None
+        return self._linked_stray(folder)
+
+    def _linked_stray(self, folder: str) -> Stray | None:
+        admin_dir = self._link_to_this_repository(folder)
+        if not admin_dir:
+            return None
+        return Stray(folder, _LINKED, self._is_moved(admin_dir))
+
+    def _link_to_this_repository(self, folder: str) -> str | None:
+        admin_dir = _link_of(folder)
+        our_entries = os.path.join(self._repo.git_dir, "worktrees")
+        if admin_dir and is_same(os.path.dirname(admin_dir), our_entries):
+            return admin_dir
+        return None
+
+    def _is_moved(self, admin_dir: str) -> bool:
+        """Git reuses its entries' names, so one that serves a living worktree says nothing."""
+        if not fs.is_dir(admin_dir):
+            return False
+        for worktree in self._worktrees:
+            is_its_entry = is_same(worktree.admin_dir, admin_dir)
+            if is_its_entry and is_same(_link_of(worktree.path) or "", admin_dir):
+                return False
         return True
-    agent = places.owner_of(os.path.dirname(folder))
-    if agent is None:
+
+    def _is_dedicated(self, container: str) -> bool:
+        """Its place or its name must say that it is for this repository's worktrees.
+
+        A folder of projects is not, even when all its checkouts happen to be ours.
+        """
+        if _has_dot_git(container) or is_within(self._repo.git_dir, container):
+            return False
+        if any(is_same(worktree.path, container) for worktree in self._worktrees):
+            return False
+        if places.owner_of(container):
+            return True
+        parent, name = os.path.split(container)
+        project = os.path.basename(self._repo.root)
+        if self._repo.ignores_case:
+            name, project = folded(name), folded(project)
+        if not is_within(container, self._repo.root) and not name.startswith(project):
+            return False
+        if "worktrees" in name.lower():  # app/.worktrees, app-worktrees
+            return True
+        return name == project and "worktrees" in os.path.basename(parent).lower()  # worktrees/app
+
+    def _holds_only_ours(self, container: str) -> bool:
+        """It must show some sign of this repository, and hold no checkout of another."""
+        holds_ours = is_same(container, self._claude_container)
+        for name in disk.names_in(container):
+            folder = os.path.join(container, name)
+            is_checkout = _has_dot_git(folder)
+            if holds_ours and not is_checkout:
+                continue  # it can tell nothing new
+            if not disk.is_folder(folder):
+                continue
+            if identity(folder) in self._listed or self._link_to_this_repository(folder):
+                holds_ours = True
+            elif is_checkout:
+                return False
+        return holds_ours
+
+    def _leads_to_a_checkout(self, folder: str) -> bool:
+        """`feature` does, where the branch `feature/login` has a worktree named after it."""
+        if any(is_within(worktree.path, folder) for worktree in self._worktrees):
+            return True
+        agent = places.owner_of(os.path.dirname(folder))
+        if agent is None:
+            return False
+        levels_left = places.LAYOUTS[agent].depth - 2  # the project and this folder are two
+        return any(places.checkouts_below(folder, levels_left))
+
+    def _is_tracked(self, folder: str) -> bool:
+        for worktree in self._worktrees:
+            if worktree.commit and is_within(folder, worktree.path):
+                relative = relative_to(folder, worktree.path)
+                if worktree_files.tracks_anything_in(worktree.git, relative):
+                    return True
         return False
-    return any(places.checkouts_below(folder, places.LAYOUTS[agent].depth - 2))
+
+
+def _has_dot_git(folder: str) -> bool:
+    return fs.is_present(os.path.join(folder, ".git"))
 
 
 def _link_of(folder: str) -> str | None:
@@ -100,47 +199,23 @@ def _link_of(folder: str) -> str | None:
         return None
 
 
-def _is_moved(admin_dir: str, worktrees: Sequence[Worktree]) -> bool:
-    """Git reuses the names of its entries, so one that serves a living worktree says nothing about this folder."""
-    for worktree in worktrees:
-        if is_same(worktree.admin_dir, admin_dir) and is_same(_link_of(worktree.path) or "", admin_dir):
-            return False
-    return fs.is_dir(admin_dir)
-
-
-def _is_dedicated(container: str, repo: Repo, worktrees: Sequence[Worktree]) -> bool:
-    """A folder of projects is not, even when all its checkouts happen to be ours."""
-    is_checkout = fs.is_present(os.path.join(container, ".git"))
-    if is_checkout or is_within(repo.git_dir, container) or any(is_same(each.path, container) for each in worktrees):
-        return False
-    if places.owner_of(container):
-        return True
-    parent, name = os.path.split(container)
-    project = os.path.basename(repo.root)
-    if repo.ignores_case:
-        name, project = folded(name), folded(project)
-    if is_within(container, repo.root) or name.startswith(project):
-        return "worktrees" in name.lower() or (name == project and "worktrees" in os.path.basename(parent).lower())
-    return False
-
-
-def _is_tracked(folder: str, worktrees: Sequence[Worktree]) -> bool:
-    for worktree in worktrees:
-        if worktree.commit and is_within(folder, worktree.path):
-            in_any_case = ":(literal,icase)" + relative_to(folder, worktree.path)
-            if worktree.git("ls-files", "-z", "--", in_any_case):
-                return True
-    return False
-
-
 def fingerprint(folder: str, besides: Sequence[str] = ()) -> str:
-    """Changes when anything in the folder does, other than the files `besides` and the folders that lead to them."""
-    lines, left_out = [], {str(each) for path in map(PurePath, besides) for each in (path, *path.parents)}
+    """The fingerprint changes when anything in the folder does.
+
+    It leaves out the relative paths in `besides`, and the folders that lead to them.
+    """
+    left_out = set()
+    for path in map(os.path.normpath, besides):
+        while path and path not in left_out:
+            left_out.add(path)
+            path = os.path.dirname(path)
+    lines = []
     for relative, entry in disk.walk(folder):
         if relative in left_out:
             continue
-        status = entry.stat(follow_symlinks=False)
-        lines.append(
-            relative if entry.is_dir(follow_symlinks=False) else f"{relative} {status.st_size} {status.st_mtime_ns}"
-        )
+        status = fs.status(entry.path)
+        if stat.S_ISDIR(status.st_mode):
+            lines.append(relative)
+        else:
+            lines.append(f"{relative} {status.st_size} {status.st_mtime_ns}")
     return hashlib.sha256(as_lines(sorted(lines), "\0")).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Mapping
 
 from sweepkit.errors import SweepkitError
@@ -11,14 +12,15 @@ from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, Repo
 from sweepkit.kinds.worktrees.landing.proof import Target
 from sweepkit.text import shell_command
 
-_USUAL = ("main", "master")
+_USUAL_DEFAULTS = ("main", "master")
 _MAIN_REMOTES = ("origin", "upstream")
+_NO_DEFAULT = "the default branch is not known; name it with `git config sweepkit.target BRANCH`"
 
 
 def possible_targets(repo: Repo, config: Config, name: str) -> set[str]:
-    """The remote-tracking refs of this remote that `find_targets` might choose."""
+    """These are the tracking refs of the named remote that `find_targets` might choose."""
     prefix = f"{REMOTES}{name}/"
-    refs = {prefix + branch for branch in _USUAL}
+    refs = {prefix + branch for branch in _USUAL_DEFAULTS}
     for head in repo.refs(prefix + "HEAD").values():
         refs.add(head.alias_of)
     for configured in config.all("sweepkit.target"):
@@ -27,62 +29,102 @@ def possible_targets(repo: Repo, config: Config, name: str) -> set[str]:
 
 
 def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list[Target], list[str]]:
-    """The targets, and notices. Only the remotes in `reachable` may be asked for their default branch."""
+    """This returns the targets, and notices. Only `reachable` remotes are asked for their default."""
     refs = repo.refs(HEADS, REMOTES)
     if not refs:
         raise SweepkitError(f"{repo.root} has no commits yet, so nothing in it can be finished")
-    targets, unknown = [], []
-    fetched = [name for name in config.remotes if any(ref.startswith(f"{REMOTES}{name}/") for ref in refs)]
-    for name in fetched:
-        is_side = name not in _MAIN_REMOTES and len(fetched) > 1
-        if branch := _default_of(repo, refs, name, name in reachable):
-            targets.append(Target(f"{name}/{branch}", refs[f"{REMOTES}{name}/{branch}"].commit, branch, is_side))
+    targets, notices = [], []
+    fetched_remotes = [name for name in config.remotes if _was_ever_fetched(name, refs)]
+    for name in fetched_remotes:
+        branch = _remote_default(repo, refs, name, may_ask=name in reachable)
+        if branch:
+            commit = refs[f"{REMOTES}{name}/{branch}"].commit
+            is_side = name not in _MAIN_REMOTES and len(fetched_remotes) > 1
+            targets.append(Target(f"{name}/{branch}", commit, branch, is_side))
         else:
-            fix = shell_command("git", "remote", "set-head", name, "--auto")
-            unknown.append(f"the default branch of {name} is not known; run `{fix}`, or set sweepkit.target")
-    if not fetched and (branch := _local_default(repo, config, refs)):
-        targets.append(Target(branch, refs[HEADS + branch].commit, branch))
-    targets += [_configured(refs, config, name) for name in config.all("sweepkit.target") if name]
+            notices.append(_unknown_default(name))
+    if not fetched_remotes:
+        branch = _local_default(repo, config, refs)
+        if branch:
+            targets.append(Target(branch, refs[HEADS + branch].commit, branch))
+    for name in config.all("sweepkit.target"):
+        if name:
+            targets.append(_configured_target(refs, config, name))
     if not targets:
-        local = "the default branch is not known; name it with `git config sweepkit.target BRANCH`"
-        raise SweepkitError(unknown[0] if unknown else local)
-    return list({target.name: target for target in targets}.values()), unknown
+        raise SweepkitError(notices[0] if notices else _NO_DEFAULT)
+    # A configured target replaces a default of the same name, and so is never a side one.
+    by_name = {target.name: target for target in targets}
+    return list(by_name.values()), notices
 
 
-def _default_of(repo: Repo, refs: Mapping[str, Ref], name: str, may_ask: bool) -> str | None:
+def _was_ever_fetched(remote_name: str, refs: Mapping[str, Ref]) -> bool:
+    prefix = f"{REMOTES}{remote_name}/"
+    return any(ref.startswith(prefix) for ref in refs)
+
+
+def _unknown_default(remote_name: str) -> str:
+    fix = shell_command("git", "remote", "set-head", remote_name, "--auto")
+    return f"the default branch of {remote_name} is not known; run `{fix}`, or set sweepkit.target"
+
+
+def _remote_default(repo: Repo, refs: Mapping[str, Ref], name: str, may_ask: bool) -> str | None:
+    """The remote's HEAD as last fetched comes first, then its own word, then a usual name."""
     prefix = f"{REMOTES}{name}/"
     head = refs.get(prefix + "HEAD")
     if head and head.alias_of.startswith(prefix):
         return head.alias_of[len(prefix) :]
-    try:
-        asked = remote.default_branch(repo, name) if may_ask else None
-    except GitError:
-        asked = None
-    return asked if asked and prefix + asked in refs else _sole_usual(refs, prefix)
+    if may_ask:
+        with suppress(GitError):
+            answer = remote.default_branch(repo, name)
+            if answer and prefix + answer in refs:
+                return answer
+    return _sole_usual_default(refs, prefix)
 
 
 def _local_default(repo: Repo, config: Config, refs: Mapping[str, Ref]) -> str | None:
     """A checkout's HEAD says nothing: it may sit on a feature branch. A bare repository's does."""
-    if config.get("core.bare") == "true" and repo.head_ref() in refs:
-        return repo.head_ref()[len(HEADS) :]
-    local = [ref[len(HEADS) :] for ref in refs if ref.startswith(HEADS)]
-    fallbacks = (config.get("init.defaultbranch"), "trunk", local[0] if len(local) == 1 else "")
-    return _sole_usual(refs, HEADS) or next((name for name in fallbacks if name in local), None)
+    if config.get("core.bare") == "true":
+        head = repo.head_ref()
+        if head in refs:
+            return head[len(HEADS) :]
+    usual = _sole_usual_default(refs, HEADS)
+    if usual:
+        return usual
+    branches = [ref[len(HEADS) :] for ref in refs if ref.startswith(HEADS)]
+    for name in (config.get("init.defaultbranch"), "trunk"):
+        if name in branches:
+            return name
+    if len(branches) == 1:
+        return branches[0]
+    return None
 
 
-def _sole_usual(refs: Mapping[str, Ref], prefix: str) -> str | None:
-    found = [name for name in _USUAL if prefix + name in refs]
-    return found[0] if len(found) == 1 else None
+def _sole_usual_default(refs: Mapping[str, Ref], prefix: str) -> str | None:
+    """With both `main` and `master`, there is no telling which is in use."""
+    found = [name for name in _USUAL_DEFAULTS if prefix + name in refs]
+    if len(found) == 1:
+        return found[0]
+    return None
 
 
-def _configured(refs: Mapping[str, Ref], config: Config, name: str) -> Target:
-    """A short name means the remote's branch where there is one: what is only merged locally has not landed yet."""
-    prefixes = [f"{REMOTES}{each}/" for each in config.remotes] + [HEADS]
-    for ref in (name, REMOTES + name, *(prefix + name for prefix in prefixes)):
-        if ref in refs:
-            ref = refs[ref].alias_of or ref
-            branch = next((ref[len(prefix) :] for prefix in prefixes if ref.startswith(prefix)), name)
-            return Target(ref.split("/", 2)[2], refs[ref].commit, branch)
+def _configured_target(refs: Mapping[str, Ref], config: Config, name: str) -> Target:
+    """A short name means a remote's branch if there is one: a local merge has not landed yet."""
+    prefixes = [f"{REMOTES}{remote_name}/" for remote_name in config.remotes] + [HEADS]
+    readings = [name, REMOTES + name]
+    for prefix in prefixes:
+        readings.append(prefix + name)
+    for reading in readings:
+        if reading in refs:
+            ref = refs[reading].alias_of or reading
+            short_name = ref.split("/", 2)[2]  # without refs/heads/ or refs/remotes/
+            return Target(short_name, refs[ref].commit, _without_prefix(ref, prefixes) or name)
     raise SweepkitError(
         f"sweepkit.target names {name}, which is not a branch; fetch it, or correct that git config key"
     )
+
+
+def _without_prefix(ref: str, prefixes: list[str]) -> str | None:
+    for prefix in prefixes:
+        if ref.startswith(prefix):
+            return ref[len(prefix) :]
+    return None

@@ -1,95 +1,132 @@
-"""Choosing the few places where a replay is worth trying. A poor choice can miss a proof, but never make one."""
+"""Choosing the few places where a replay is worth trying.
+
+A poor choice can miss a proof, but never make one.
+"""
 
 from __future__ import annotations
 
-from typing import Iterable, Iterator, Mapping, Sequence, Tuple
+from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence
 
-from sweepkit.host.history import Change, History, Pair
+from sweepkit.host.history import Change, Pair
+from sweepkit.kinds.worktrees.landing.changes import Span, blob_of, is_missing
 from sweepkit.kinds.worktrees.landing.graph import Branch, Graph
-from sweepkit.kinds.worktrees.landing.timeline import Span, Timeline, is_missing
+from sweepkit.kinds.worktrees.landing.timeline import Timeline
 
+# A branch gets at most this many replays.
 _MOST_THAT_FIT = 120
-_MOST_GUESSES = 4
-_FILES_A_CLAIM = 5
-_LARGEST_TO_READ = 1_000_000
-
-# Three versions of a file, with the claim that each line of the first is in one of the other two.
-Triple = Tuple[str, str, str]
+_MOST_MISFITS = 4
 
 
-def possible(spans: Iterable[Span], change: Change, base_age: int, graph: Graph, timeline: Timeline) -> Iterator[Span]:
-    """Leave out the spans that merging `change` cannot give, going by blob ids alone."""
-    first_touched: dict[str, int] = {}
+def possible(spans: Iterable[Span], ours: Change, base_age: int, graph: Graph, timeline: Timeline) -> list[Span]:
+    """This leaves out the spans that merging our change cannot give, going by blob ids alone."""
+    first_touched: dict[str, int] = {}  # a cache, since the spans share most of their paths
 
-    def touched_before(path: str, span: Span) -> bool:
-        if path not in first_touched:
-            first_touched[path] = timeline.first_touched(path, base_age)
-        return first_touched[path] > graph.age[span.end]
+    def accounts_for_our_paths(span: Span) -> bool:
+        """A path of ours that the span leaves alone must have been changed, or moved, before it."""
+        for path in ours:
+            if path in span.change:
+                continue
+            if path not in first_touched:
+                first_touched[path] = timeline.first_touched(path, base_age)
+            if first_touched[path] <= graph.age[span.end]:
+                return False
+        return True
 
+    found = []
     for span in spans:
-        shared = [(sides, change[path]) for path, sides in span.change.items() if path in change]
-        if any(_contradicts(theirs, ours) for theirs, ours in shared):
+        if not _contradicts(span.change, ours) and accounts_for_our_paths(span):
+            found.append(span)
+    return found
+
+
+def _contradicts(theirs: Change, ours: Change) -> bool:
+    """Two changes contradict if merging ours could not have done to some file what theirs did."""
+    for path, (their_before, their_after) in theirs.items():
+        if path not in ours:
             continue
-        # A path that the span leaves alone must have been changed, or moved, before it.
-        if all(path in span.change or touched_before(path, span) for path in change):
-            yield span
-
-
-def _contradicts(theirs: Pair, ours: Pair) -> bool:
-    """Where the target still had the base's file, the merge takes ours. Where it had ours, nothing changes."""
-    if any(map(is_missing, (*theirs, *ours))):  # a rename may be in play
-        return False
-    return theirs[0] == ours[1] or (theirs[0] == ours[0] and theirs[1] != ours[1])
+        our_before, our_after = ours[path]
+        if any(map(is_missing, (their_before, their_after, our_before, our_after))):
+            continue  # a rename may be in play
+        if their_before == our_after:
+            return True  # the target had our version already, so a merge would change nothing
+        if their_before == our_before and their_after != our_after:
+            return True  # the target still had the base's version, so a merge would take ours
+    return False
 
 
 def may_contain(theirs: str | None, ours: Pair) -> bool:
-    """Whether the target's version of a file can already hold our change to it."""
-    if theirs is None or theirs == ours[0]:
+    """This says whether the target's version of a file can already hold our change to it.
+
+    `theirs` is None if the target has not changed the file since the base.
+    """
+    our_before, our_after = ours
+    if theirs is None or theirs == our_before:
         return False
-    return theirs == ours[1] or not any(map(is_missing, (theirs, *ours)))
-
-
-def refuted(history: History, claims: Sequence[Sequence[Triple]]) -> set[int]:
-    """The claims in which some file has a line from nowhere. Reading a file costs far less than a distant merge."""
-    claims = [[triple for triple in claim if all(side.startswith("100") for side in triple)] for claim in claims]
-    sizes = history.blob_sizes(side[7:] for claim in claims for triple in claim for side in triple)
-
-    def weight(triple: Triple) -> int:
-        return sum(sizes[side[7:]] or _LARGEST_TO_READ for side in triple)
-
-    chosen = [
-        (number, triple)
-        for number, claim in enumerate(claims)
-        for triple in sorted(claim, key=weight)[:_FILES_A_CLAIM]
-        if weight(triple) < _LARGEST_TO_READ
-    ]
-    lines = history.lines_of([side[7:] for _, triple in chosen for side in triple])
-    return {number for (number, _), whole, first, second in zip(chosen, lines, lines, lines) if whole - first - second}
+    if theirs == our_after:
+        return True
+    return not any(map(is_missing, (theirs, our_before, our_after)))
 
 
 def blobs_of(change: Change) -> Iterator[str]:
-    return (side[7:] for sides in change.values() for side in sides if not is_missing(side))
+    for versions in change.values():
+        for version in versions:
+            if not is_missing(version):
+                yield blob_of(version)
+
+
+class _Rank(NamedTuple):
+    """The likeliest span has the lowest rank."""
+
+    is_misfit: bool
+    unlikeness: float
+    seconds_from_tip: int
+    end: str  # this and the length only break ties
+    length: int
 
 
 def ranked(
-    spans: Sequence[Span], branch: Branch, change: Change, graph: Graph, sizes: Mapping[str, int | None]
+    spans: Sequence[Span],
+    branch: Branch,
+    ours: Change,
+    graph: Graph,
+    sizes: Mapping[str, int | None],
 ) -> list[Span]:
-    """A clean merge grows each file by as many bytes as the branch did, unless the target already had some of it."""
+    """The result has the spans that are worth a replay, the likeliest first.
 
-    def growth(sides: Pair) -> int:
-        before, after = (0 if is_missing(side) else sizes[side[7:]] or 0 for side in sides)
-        return after - before
+    A clean merge grows each file by as many bytes as the branch did, unless the target already had
+    some of the work. A span *fits* if that holds for each of its files, or for their total.
+    """
+    our_growth = _growth_by_path(ours, sizes)
+    our_total = sum(our_growth.values())
+    tip_time = graph.outside[branch.tip].time
 
-    ours = {path: growth(sides) for path, sides in change.items()}
-    total, time = sum(ours.values()), graph.outside[branch.tip].time
+    def rank(span: Span) -> _Rank:
+        their_growth = _growth_by_path(span.change, sizes)
+        grown_alike = len(their_growth.items() & our_growth.items())
+        fits = grown_alike == len(their_growth) or sum(their_growth.values()) == our_total
+        shared_paths = len(our_growth.keys() & their_growth.keys())
+        all_paths = len(our_growth) + len(their_growth) - shared_paths
+        likeness = (grown_alike + shared_paths) / all_paths
+        seconds_from_tip = abs(graph.inside[span.end].time - tip_time)
+        return _Rank(not fits, -likeness, seconds_from_tip, span.end, span.length)
 
-    def rank(span: Span) -> tuple[bool, float, int, str, int]:
-        theirs = {path: growth(sides) for path, sides in span.change.items()}
-        alike = sum(ours.get(path) == grown for path, grown in theirs.items())
-        fits = alike == len(theirs) or sum(theirs.values()) == total
-        likeness = (alike + len(ours.keys() & theirs.keys())) / len(ours.keys() | theirs.keys())
-        return not fits, -likeness, abs(graph.inside[span.end].time - time), span.end, span.length
+    fitting, misfits = [], []
+    for its_rank, span in sorted(zip(map(rank, spans), spans)):
+        if its_rank.is_misfit:
+            misfits.append(span)
+        else:
+            fitting.append(span)
+    return fitting[:_MOST_THAT_FIT] + misfits[:_MOST_MISFITS]
 
-    order = sorted((rank(span), span) for span in spans)
-    fitting = [span for (misfit, *_), span in order if not misfit]
-    return fitting[:_MOST_THAT_FIT] + [span for _, span in order[len(fitting) :][:_MOST_GUESSES]]
+
+def _growth_by_path(change: Change, sizes: Mapping[str, int | None]) -> dict[str, int]:
+    growth = {}
+    for path, (before, after) in change.items():
+        growth[path] = _size_of(after, sizes) - _size_of(before, sizes)
+    return growth
+
+
+def _size_of(version: str, sizes: Mapping[str, int | None]) -> int:
+    if is_missing(version):
+        return 0
+    return sizes[blob_of(version)] or 0

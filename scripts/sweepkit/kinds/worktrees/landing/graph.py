@@ -2,59 +2,88 @@
 
 from __future__ import annotations
 
-from typing import Collection, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Collection, Iterable, Iterator, NamedTuple
 
 from sweepkit.host.history import Commit, History
-from sweepkit.host.programs import in_parallel
 
+# Most branches start near the target's tip, so its history is read in growing portions.
 _FIRST_READ = 8192
 _GROWTH = 16
 
 
 class Branch(NamedTuple):
+    """A tip that is not in the target's history."""
+
     tip: str
-    own: tuple[str, ...]  # its commits that the target lacks
+    own: tuple[str, ...]  # its commits that the target lacks, the tip first
     base: str  # the newest of the target's commits that it holds
     base_is_sole: bool  # it is known to be the only merge base
 
 
 class Graph:
-    """`age` numbers the target's commits from its tip, so that every commit is older than all its descendants."""
+    """The graph knows which commits are the target's, and how old each of those is.
+
+    `outside` has the commits that the tips hold and the target lacks.
+    `inside` has the target's commits, newest first, at least as far back as the tips reach.
+    `age` numbers those from the target's tip, so that a commit is older than all its descendants.
+    `mainline` has those on the target's first-parent line.
+    """
 
     def __init__(self, history: History, target: str, tips: Collection[str]) -> None:
         self.target = target
-        self.outside, newest = in_parallel(
-            lambda read: history.commits(*read), [(tips, target, -1), ([target], "", _FIRST_READ)]
-        )
-        needed = {tip for tip in tips if tip not in self.outside}
-        needed.update(parent for commit in self.outside.values() for parent in commit.parents)
-        self.inside = _read_down_to(history, target, newest, needed.difference(self.outside))
+        with ThreadPoolExecutor(2) as pool:
+            outside = pool.submit(history.commits, tips, excluding=target)
+            newest = pool.submit(history.commits, [target], most=_FIRST_READ)
+        self.outside = outside.result()
+        self.inside = self._read_down_to(self._meeting_points(tips), history, newest.result())
         self.age = {commit: age for age, commit in enumerate(self.inside)}
-        self.mainline = set()
-        commit = target
+        self.mainline = set(self.first_parent_line(target))
+
+    def _meeting_points(self, tips: Collection[str]) -> set[str]:
+        """These are the commits at which the tips' histories enter the target's."""
+        commits = set(tips)
+        for commit in self.outside.values():
+            commits.update(commit.parents)
+        return commits.difference(self.outside)
+
+    def _read_down_to(self, needed: set[str], history: History, commits: dict[str, Commit]) -> dict[str, Commit]:
+        """More of the target is read until it has all that are needed, or there is no more."""
+        most = _FIRST_READ
+        while len(commits) >= most and needed.difference(commits):
+            most *= _GROWTH
+            commits = history.commits([self.target], most=most)
+        return commits
+
+    def first_parent_line(self, commit: str) -> Iterator[str]:
+        """The line starts at this commit of the target, and goes back as far as has been read."""
         while commit in self.inside:
-            self.mainline.add(commit)
-            commit = next(iter(self.inside[commit].parents), "")
+            yield commit
+            parents = self.inside[commit].parents
+            if not parents:
+                return
+            commit = parents[0]
+
+    def newest_of(self, commits: Iterable[str]) -> str:
+        return min(commits, key=self.age.__getitem__)
+
+    def is_newer(self, commit: str, than: str) -> bool:
+        return self.age[commit] < self.age[than]
 
     def branch(self, tip: str) -> Branch | None:
-        """None if the tip shares no history with the target."""
-        own, boundary, pending = {tip: None}, set(), [tip]
+        """The result is None if the tip shares no history with the target."""
+        own = {tip: None}  # a set that keeps its order
+        forks = set()  # the target's commits that are parents of the branch's own
+        pending = [tip]
         while pending:
             for parent in self.outside[pending.pop()].parents:
                 if parent not in self.outside:
-                    boundary.add(parent)
+                    forks.add(parent)
                 elif parent not in own:
                     own[parent] = None
                     pending.append(parent)
-        if not boundary or not all(commit in self.age for commit in boundary):
+        if not forks or forks.difference(self.inside):
             return None
-        base = min(boundary, key=self.age.__getitem__)
-        return Branch(tip, tuple(own), base, len(boundary) == 1 or boundary <= self.mainline)
-
-
-def _read_down_to(history: History, target: str, commits: dict[str, Commit], needed: set[str]) -> dict[str, Commit]:
-    most = _FIRST_READ
-    while len(commits) >= most and not all(commit in commits for commit in needed):
-        most *= _GROWTH
-        commits = history.commits([target], most=most)
-    return commits
+        # Of several forks on the mainline, the newest holds all the others.
+        base_is_sole = len(forks) == 1 or forks <= self.mainline
+        return Branch(tip, tuple(own), self.newest_of(forks), base_is_sole)

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-MERGED = "merged"
-SQUASHED = "squash-merged"
-REBASED = "rebase-merged"
-PULL_MERGED = "pr-merged"
-NO_CHANGE = "no-change"
-CANCELS_OUT = "cancels-out"
-PARTLY_UNDONE = "partly-undone"
-ONLY_PUSHED = "only-pushed"
+# These are firm: the work has landed.
+MERGED = "merged"  # the tip is in the target's history
+SQUASHED = "squash-merged"  # one commit of the target made the branch's whole change
+REBASED = "rebase-merged"  # copies of the branch's commits made it
+PULL_MERGED = "pr-merged"  # the forge says so, and the target holds the merge commit
+
+# These are only signs that the branch may be finished.
+NO_CHANGE = "no-change"  # merging it now would change nothing
+CANCELS_OUT = "cancels-out"  # its commits add up to no change
+PARTLY_UNDONE = "partly-undone"  # its commits landed, except for some that take back others
+ONLY_PUSHED = "only-pushed"  # it is on the mainline of a side remote
 
 
 class Target(NamedTuple):
+    """A branch that work lands on."""
+
     name: str  # as people write it: origin/main
     commit: str
     branch: str  # the local branch of the same name, which is never offered

@@ -4,104 +4,112 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import islice
-from typing import Collection, Iterator, NamedTuple
+from typing import Collection, Iterator
 
-from sweepkit.host.history import Change, History
+from sweepkit.host.history import History
+from sweepkit.kinds.worktrees.landing.changes import Span, is_missing, joined, read_spans
 from sweepkit.kinds.worktrees.landing.graph import Graph
 
 
-class Span(NamedTuple):
-    """One commit, or several in a row: the place where a branch may have landed."""
-
-    start: str  # the commit just before it
-    end: str
-    length: int
-    change: Change
-
-
-def is_missing(side: str) -> bool:
-    return side.startswith("000000")
-
-
 class Timeline:
-    """Every query takes the age of a branch's base, and sees only newer commits: the branch holds the older ones."""
+    """The timeline lets thousands of branches find their places without each reading the history.
+
+    A query takes the age of a branch's base, and sees only the commits that are newer than that.
+    """
 
     def __init__(self, history: History, graph: Graph, oldest: int) -> None:
+        """`oldest` is the age of the oldest base that will be asked about."""
         self._age = graph.age
         self._mainline = graph.mainline
-        pairs = [(about.parents[0], commit) for commit, about in islice(graph.inside.items(), oldest) if about.parents]
-        self._spans = {new: Span(old, new, 1, change) for (old, new), change in zip(pairs, history.changes(pairs))}
+        self._by_commit: dict[str, Span] = {}
+        # These three are by path, and each list is newest first.
         self._touching: dict[str, list[Span]] = defaultdict(list)
         self._deleting: dict[str, list[Span]] = defaultdict(list)
-        for span in self._spans.values():
+        self._by_rarest_path: dict[str, list[Span]] = defaultdict(list)
+
+        spans = read_spans(history, graph, islice(graph.inside, oldest))
+        for span in spans:
+            self._by_commit[span.end] = span
             for path, (_, after) in span.change.items():
                 self._touching[path].append(span)
                 if is_missing(after):
                     self._deleting[path].append(span)
-        # A commit can lie within a set of paths only if its rarest path does, so it is filed under that one alone.
-        self._filed: dict[str, list[Span]] = defaultdict(list)
-        for span in self._spans.values():
+        # A commit lies within a set of paths only if its rarest path does. Filing it under that
+        # one alone keeps the list short for a file that every commit touches, such as a changelog.
+        for span in spans:
             if span.change:
-                self._filed[min(span.change, key=lambda path: len(self._touching[path]))].append(span)
+                rarest = min(span.change, key=self._times_touched)
+                self._by_rarest_path[rarest].append(span)
 
-    def _newer(self, spans: list[Span], base_age: int) -> Iterator[Span]:
+    def _times_touched(self, path: str) -> int:
+        return len(self._touching[path])
+
+    def _since(self, base_age: int, spans: list[Span]) -> Iterator[Span]:
         for span in spans:
             if self._age[span.end] >= base_age:
                 return
             yield span
 
     def first_touched(self, path: str, base_age: int) -> int:
-        """The age of the oldest commit since the base that changed the path, or -1."""
-        return max((self._age[span.end] for span in self._newer(self._touching.get(path, []), base_age)), default=-1)
+        """This is the age of the oldest commit since the base that changed the path, or -1."""
+        age = -1
+        for span in self._since(base_age, self._touching.get(path, [])):
+            age = self._age[span.end]
+        return age
 
     def latest(self, path: str, base_age: int) -> str | None:
-        """The path as the target has it now, or None if nothing has changed it since the base."""
-        spans = self._newer(self._touching.get(path, []), base_age)
-        return next((span.change[path][1] for span in spans if span.end in self._mainline), None)
+        """This is the target's version of the path, or None if it is unchanged since the base."""
+        for span in self._since(base_age, self._touching.get(path, [])):
+            if span.end in self._mainline:
+                _, after = span.change[path]
+                return after
+        return None
 
     def empty_commits(self) -> list[Span]:
-        return [span for span in self._spans.values() if not span.change]
+        return [span for span in self._by_commit.values() if not span.change]
 
     def with_renames(self, paths: Collection[str], base_age: int) -> set[str]:
-        """The paths, and all that the target added in a commit that deleted one of them."""
-        found, pending, seen = set(paths), list(paths), set()
+        """The result has the paths, and every name that the target may have moved them to.
+
+        Whatever a commit added while it deleted one of them counts as a possible new name.
+        """
+        found = set(paths)
+        pending = list(paths)
+        seen_commits = set()
         while pending:
-            for span in self._newer(self._deleting.get(pending.pop(), []), base_age):
-                if span.end not in seen:
-                    seen.add(span.end)
-                    added = {path for path, (before, _) in span.change.items() if is_missing(before)} - found
-                    found |= added
-                    pending += added
+            for span in self._since(base_age, self._deleting.get(pending.pop(), [])):
+                if span.end in seen_commits:
+                    continue
+                seen_commits.add(span.end)
+                for path, (before, _) in span.change.items():
+                    if is_missing(before) and path not in found:
+                        found.add(path)
+                        pending.append(path)
         return found
 
     def commits_within(self, paths: set[str], base_age: int) -> Iterator[Span]:
+        """These commits change some of the paths, and nothing else."""
         for path in paths:
-            yield from (
-                span for span in self._newer(self._filed.get(path, []), base_age) if span.change.keys() <= paths
-            )
+            for span in self._since(base_age, self._by_rarest_path.get(path, [])):
+                if span.change.keys() <= paths:
+                    yield span
 
-    def runs_within(self, paths: set[str], base_age: int, longest: int) -> Iterator[Span]:
-        """Rows of two or more commits that touch nothing else, each with its net change."""
-        for last in self.commits_within(paths, base_age):
-            run = last
-            while run.length < longest and self._age.get(run.start, base_age) < base_age:
-                earlier = self._spans.get(run.start)
-                if earlier is None or not earlier.change.keys() <= paths:
+    def rows_within(self, paths: set[str], base_age: int, longest: int) -> Iterator[Span]:
+        """These rows of two or more commits change some of the paths, and nothing else."""
+        for row in self.commits_within(paths, base_age):
+            while row.length < longest:
+                earlier = self._by_commit.get(row.start)
+                if earlier is None or self._age[earlier.end] >= base_age:
                     break
-                run = Span(earlier.start, last.end, run.length + 1, _compose(earlier.change, run.change))
-                if run.change:
-                    yield run
+                if not earlier.change.keys() <= paths:
+                    break
+                row = joined(earlier, row)
+                if row.change:
+                    yield row
 
     def with_previous(self, span: Span) -> Span | None:
-        """The span, and the commit before it. None if that one is older than every branch's base."""
-        earlier = self._spans.get(span.start)
+        """The span grows by the commit before it, unless that is older than the timeline."""
+        earlier = self._by_commit.get(span.start)
         if earlier is None:
             return None
-        return Span(earlier.start, span.end, span.length + 1, _compose(earlier.change, span.change))
-
-
-def _compose(first: Change, second: Change) -> Change:
-    net = dict(first)
-    for path, (before, after) in second.items():
-        net[path] = (first[path][0] if path in first else before, after)
-    return {path: sides for path, sides in net.items() if sides[0] != sides[1]}
+        return joined(earlier, span)
