@@ -1,16 +1,24 @@
-"""Which lines of a markdown file are prose. The reader, the editors and the renderer all go by this."""
+"""Which lines of a markdown file are prose. The reader, the editors and the renderer go by this."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple, Sequence
 
+# The kinds of line.
 PROSE, FRONT_MATTER, CODE, COMMENT = range(4)
 
-BOX = re.compile(r"([ \t>]*)(?:[-*+]|\d{1,9}[.)])[ \t]+\[([ xX~/-])\]\*?(?:[ \t]|$)")
+LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]+"  # "- " or "1. ", as part of a pattern
+
+# "- [x] ". The groups are the margin, with any quote marks, and the mark in the box.
+BOX = re.compile(r"([ \t>]*)" + LIST_MARKER + r"\[([ xX~/-])\]\*?(?:[ \t]|$)")
+# "## Text". The groups are the hashes and the text.
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
+# "===" or "---", which makes a heading of the line above.
 UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*$")
-FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
+# The group is the fence that opens a block of code. With more backticks after it, it is a span.
+FENCE = re.compile(r"[ \t>]*(?:" + LIST_MARKER + r")?(`{3,}(?=[^`]*$)|~{3,})")
+# "key:", "key =" or "[table]".
 _FRONT_MATTER_KEY = re.compile(r"[\w\"'\[][^:=]*[:=\]]")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 
@@ -21,47 +29,78 @@ class Layout(NamedTuple):
 
 
 def front_matter_length(lines: Sequence[str]) -> int:
-    opening = lines[0].rstrip() if lines else ""
+    """The length includes both delimiters. It is 0 where the first line is only a rule."""
+    if not lines:
+        return 0
+    opening = lines[0].rstrip()
     if opening not in ("---", "+++"):
         return 0
-    end = next((n for n in range(1, len(lines)) if lines[n].rstrip() in (opening, "...")), 0)
-    content = next((line for line in lines[1:end] if line.strip() and not line.startswith("#")), "")
-    return end + 1 if end == 1 or _FRONT_MATTER_KEY.match(content) else 0  # else it is a horizontal rule
+    for end in range(1, len(lines)):
+        if lines[end].rstrip() in (opening, "..."):
+            is_empty = end == 1
+            return end + 1 if is_empty or _starts_with_a_key(lines[1:end]) else 0
+    return 0
+
+
+def _starts_with_a_key(lines: Sequence[str]) -> bool:
+    for line in lines:
+        if line.strip() and not line.startswith("#"):
+            return bool(_FRONT_MATTER_KEY.match(line))
+    return False
 
 
 def closes(fence: str, line: str) -> bool:
+    """A line closes a fence if it has only the fence's character, at least as many times."""
     bare = line.strip(" \t>")
     return bare.startswith(fence) and not bare.strip(fence[0])
 
 
 def layout(lines: Sequence[str]) -> Layout:
+    """This runs for every line of every note, so a test with `in` comes before each pattern."""
     kinds = [FRONT_MATTER] * front_matter_length(lines)
-    last_comment_end = next((n for n in range(len(lines) - 1, -1, -1) if "-->" in lines[n]), -1)
-    fence, in_comment = "", False
+    fence = ""
+    in_comment = False
+    last_comment_end = _last_comment_end(lines)  # a comment that never ends hides nothing
     for number in range(len(kinds), len(lines)):
-        line, kind = lines[number], PROSE
+        line = lines[number]
+        kind = PROSE
         if fence:
-            kind, fence = CODE, "" if fence in line and closes(fence, line) else fence
+            kind = CODE
+            if fence in line and closes(fence, line):
+                fence = ""
         elif in_comment:
-            kind, in_comment = COMMENT, "-->" not in line or (_opens_comment(line) and number < last_comment_end)
+            kind = COMMENT
+            if "-->" in line:
+                in_comment = _opens_comment(line) and number < last_comment_end
         elif ("```" in line or "~~~" in line) and (opening := FENCE.match(line)):
-            kind, fence = CODE, opening[1]
+            kind = CODE
+            fence = opening[1]
         elif "<!--" in line:
-            in_comment = _opens_comment(line) and number < last_comment_end  # one that never ends hides nothing
-            kind = (
-                COMMENT if line.lstrip().startswith("<!--") and (in_comment or line.rstrip().endswith("-->")) else PROSE
-            )
+            in_comment = _opens_comment(line) and number < last_comment_end
+            ends_in_comment = in_comment or line.rstrip().endswith("-->")
+            if ends_in_comment and line.lstrip().startswith("<!--"):
+                kind = COMMENT
         kinds.append(kind)
     return Layout(kinds, fence)
 
 
+def _last_comment_end(lines: Sequence[str]) -> int:
+    for number in reversed(range(len(lines))):
+        if "-->" in lines[number]:
+            return number
+    return -1
+
+
 def _opens_comment(line: str) -> bool:
+    """This says whether a comment is still open at the end of the line."""
     outside_code = _CODE_SPAN.sub("", line)
     return outside_code.rfind("<!--") > outside_code.rfind("-->")
 
 
 def heading_text(raw: str | None) -> str:
-    """Without the closing hashes that a heading may have."""
+    """A heading may close with hashes, which are no part of its text. The one in "C#" is."""
     text = (raw or "").strip()
     bare = text.rstrip("#")
-    return bare.rstrip() if not bare or bare[-1] in " \t" else text
+    if not bare or bare[-1] in " \t":
+        return bare.rstrip()
+    return text

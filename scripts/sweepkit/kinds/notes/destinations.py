@@ -8,25 +8,33 @@ from sweepkit.kinds.notes import places
 from sweepkit.kinds.notes.model import Note
 
 NEW_LIST = "TODO.md"
-_NAMES = {"todo", "todos", "status", "backlog", "queue", "roadmap", "lessons"}
-
-
-def _could_be_one(note: Note) -> bool:
-    in_run = places.run_folder(note.path) or places.in_scratch(note.path)
-    return not in_run and not note.is_shipped and note.document.banner is None
+_LIST_NAMES = {"todo", "todos", "status", "backlog", "queue", "roadmap", "lessons"}
 
 
 def is_standing_list(note: Note) -> bool:
-    """`ROADMAP.md` is one by its name. `SECURITY_ROADMAP.md` is about one thing, and can be finished."""
-    return places.stem(note.path).lower().replace("-", "") in _NAMES and _could_be_one(note)
+    """`ROADMAP.md` is one by its name. `SECURITY_ROADMAP.md` is about one thing, and can end."""
+    name = places.stem(note.path).lower().replace("-", "")
+    return name in _LIST_NAMES and _could_be_a_list(note)
 
 
 def is_used_as_list(note: Note) -> bool:
-    named = not _NAMES.isdisjoint(places.words(places.stem(note.path)))
-    return named and bool(note.cited_by and note.document.open_boxes) and _could_be_one(note)
+    """`SECURITY_ROADMAP.md` serves as one while it has open boxes and something points at it."""
+    if not note.cited_by or not note.document.open_boxes:
+        return False
+    name_words = places.words(places.stem(note.path))
+    return not _LIST_NAMES.isdisjoint(name_words) and _could_be_a_list(note)
+
+
+def _could_be_a_list(note: Note) -> bool:
+    if places.run_folder(note.path) or places.in_scratch(note.path):
+        return False
+    return not note.is_shipped and note.document.banner is None
 
 
 def ranked(lists: Iterable[Note]) -> list[str]:
-    """A file that collects work is full of boxes."""
-    order = sorted(lists, key=lambda note: (-len(note.document.boxes), note.path.count("/"), note.path))
-    return [note.path for note in order]
+    """The best destination comes first. A file that collects work is full of boxes."""
+    return [note.path for note in sorted(lists, key=_most_boxes_then_shallowest)]
+
+
+def _most_boxes_then_shallowest(note: Note) -> tuple[int, int, str]:
+    return -len(note.document.boxes), note.path.count("/"), note.path

@@ -6,17 +6,20 @@ import re
 from typing import NamedTuple, Sequence
 
 from sweepkit.core import markdown
-from sweepkit.core.markdown import PROSE
+from sweepkit.core.markdown import CODE, COMMENT, PROSE
 from sweepkit.kinds.notes import reader
 from sweepkit.kinds.notes.reader import Document, Heading
 from sweepkit.text import printable
 
-_BULLET = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[xX]\] +)?(\S.{0,200})")
-_DEEPEST = 8
+# A list item, with or without a ticked box. The group is the start of its text.
+_BULLET = re.compile(r"[ \t>]*" + markdown.LIST_MARKER + r"(?:\[[xX]\] +)?(\S.{0,200})")
+_DEEPEST_NESTING = 8
+_FIRST_LEVEL = 3  # of the headings in a block, whose own is of level 2
+_LAST_LEVEL = 6
 
 
 class OpenItem(NamedTuple):
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # those above it, and then the list items that it is nested in
     lines: tuple[str, ...]
 
 
@@ -29,31 +32,72 @@ class Extract(NamedTuple):
         return sum(len(item.lines) for item in self.items)
 
 
+class _Outline:
+    """The headings and list items around the line being read. They say what a box is about."""
+
+    def __init__(self) -> None:
+        self._headings: list[Heading] = []
+        self._list_items: list[tuple[int, str]] = []  # each with its indent, the outermost first
+
+    def enter_section(self, heading: Heading) -> None:
+        while self._headings and self._headings[-1].level >= heading.level:
+            self._headings.pop()
+        self._headings.append(heading)
+
+    def enter_if_list_item(self, line: str) -> None:
+        bullet = _BULLET.match(line)
+        if bullet:
+            self._list_items.append((_indent(line), _without_html(bullet[1])))
+
+    def leave_items_not_around(self, line: str) -> None:
+        if not self._list_items or _is_blank(line):
+            return
+        del self._list_items[_DEEPEST_NESTING:]
+        indent = _indent(line)
+        while self._list_items and self._list_items[-1][0] >= indent:
+            self._list_items.pop()
+
+    def texts(self) -> tuple[str, ...]:
+        texts = [heading.text for heading in self._headings]
+        for _, text in self._list_items:
+            texts.append(text)
+        return tuple(texts)
+
+
 def extract(document: Document) -> Extract:
     headings = {heading.line: heading for heading in document.headings}
-    boxes = {box.line: box.is_open for box in document.boxes}
-    above: list[Heading] = []
-    parents: list[tuple[int, str]] = []  # the list items around this line, which say what an open one is about
-    items, left_behind, follows_item, number = [], 0, False, 0
-    while number < len(document.lines):
-        line, end = document.lines[number], number + 1
-        if line.strip(" \t>") and document.kinds[number] == PROSE:
-            indent = _indent(line)
-            parents = [each for each in parents[:_DEEPEST] if each[0] < indent]
-        if heading := headings.get(number):
-            above, follows_item = [*(each for each in above if each.level < heading.level), heading], False
-        elif boxes.get(number):
-            end, follows_item = _item_end(document, number), True
-            context = (*(each.text for each in above), *(text for _, text in parents))
-            items.append(OpenItem(context, _outdented(document.lines[number:end])))
-        elif number in boxes:
-            follows_item = False
-        elif follows_item and line.strip(" \t-*_"):
+    is_open_by_line = dict(document.boxes)
+    outline = _Outline()
+    items = []
+    left_behind = 0
+    follows_open_item = False
+    item_end = 0
+    for number, line in enumerate(document.lines):
+        if number < item_end:
+            continue
+        is_prose = document.kinds[number] == PROSE
+        if is_prose:
+            outline.leave_items_not_around(line)
+        if number in headings:
+            outline.enter_section(headings[number])
+            follows_open_item = False
+        elif is_open_by_line.get(number):
+            item_end = _item_end(document, number)
+            items.append(OpenItem(outline.texts(), _outdented(document.lines[number:item_end])))
+            follows_open_item = True
+            continue
+        elif number in is_open_by_line:  # a ticked box
+            follows_open_item = False
+        elif follows_open_item and line.strip(" \t-*_"):  # neither blank nor a rule
             left_behind += 1
-        if not boxes.get(number) and document.kinds[number] == PROSE and (bullet := _BULLET.match(line)):
-            parents.append((_indent(line), bullet[1].replace("<", "&lt;")))
-        number = end
+        if is_prose:
+            outline.enter_if_list_item(line)
     return Extract(items, left_behind)
+
+
+def _is_blank(line: str) -> bool:
+    """The marks of a quote count as margin."""
+    return not line.strip(" \t>")
 
 
 def _indent(line: str) -> int:
@@ -61,66 +105,96 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" >"))
 
 
+def _without_html(text: str) -> str:
+    return text.replace("<", "&lt;")
+
+
 def _item_end(document: Document, start: int) -> int:
-    """The item takes the lines nested in it, and the whole of any fence or comment that opens in those."""
-    lines, kinds, end = document.lines, document.kinds, start + 1
-    fence, margin = "", _indent(lines[start])
-    for number in range(start + 1, len(lines)):
-        line = lines[number]
-        in_comment = kinds[number] == markdown.COMMENT and "<!--" not in line and end == number
+    """An item takes the lines nested in it, and the whole of a fence or comment that opens there."""
+    margin = _indent(document.lines[start])
+    end = start + 1
+    fence = ""
+    for number in range(start + 1, len(document.lines)):
+        line, kind = document.lines[number], document.kinds[number]
+        continues_comment = kind == COMMENT and "<!--" not in line and end == number
         if fence:
-            fence = "" if markdown.closes(fence, line) else fence
-        elif not in_comment and not line.strip(" \t>"):
-            continue
-        elif not in_comment and _indent(line) <= margin:
-            break
-        elif kinds[number] == markdown.CODE and (opening := markdown.FENCE.match(line)):
-            fence = opening[1]
-        end = number + 1 if line.strip() or kinds[number] != PROSE else end
+            if markdown.closes(fence, line):
+                fence = ""
+        elif not continues_comment:
+            if _is_blank(line):
+                continue
+            if _indent(line) <= margin:
+                break
+            opening = kind == CODE and markdown.FENCE.match(line)
+            if opening:
+                fence = opening[1]
+        if line.strip() or kind != PROSE:
+            end = number + 1
     return end
 
 
 def _outdented(lines: Sequence[str]) -> tuple[str, ...]:
-    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
-    return tuple(line[len(margin) :] if line.startswith(margin) else line for line in lines)
+    """The lines lose the margin of the first."""
+    width = len(lines[0]) - len(lines[0].lstrip(" \t"))
+    margin = lines[0][:width]
+    outdented = []
+    for line in lines:
+        outdented.append(line[width:] if line.startswith(margin) else line)
+    return tuple(outdented)
 
 
 def block(source: str, items: Sequence[OpenItem], date: str) -> str:
-    lines = [f"## Folded in from {printable(source).replace('<', '&lt;')} ({date})"]
-    shown: tuple[str, ...] | None = None
+    lines = [f"## Folded in from {_without_html(printable(source))} ({date})"]
+    previous: tuple[str, ...] | None = None
     for item in items:
-        if item.headings != shown:
-            same = next(
-                (n for n, pair in enumerate(zip(shown or (), item.headings)) if pair[0] != pair[1]), len(shown or ())
-            )
-            for depth in range(max(min(same, len(item.headings) - 1), 0), len(item.headings)):
-                lines += ["", f"{'#' * min(depth + 3, 6)} {item.headings[depth]}"]
+        if item.headings != previous:
+            lines += _heading_lines(item.headings, previous or ())
             lines.append("")
-            shown = item.headings
+            previous = item.headings
         lines += item.lines
     text = "\n".join(lines) + "\n"
     return text + _closing_fence(text)
 
 
+def _heading_lines(headings: Sequence[str], previous: Sequence[str]) -> list[str]:
+    """The outer headings that the previous item shares are not repeated. The innermost always is."""
+    shared = 0
+    for heading, previous_heading in zip(headings[:-1], previous):
+        if heading != previous_heading:
+            break
+        shared += 1
+    lines = []
+    for depth in range(shared, len(headings)):
+        hashes = "#" * min(_FIRST_LEVEL + depth, _LAST_LEVEL)
+        lines += ["", f"{hashes} {headings[depth]}"]
+    return lines
+
+
 def addition(destination: str, new_block: str) -> str:
-    """What to put after the destination's text, so that the block stands on its own."""
-    line_end = "\n" if destination and not destination.endswith("\n") else ""
-    closing = _closing_fence(destination)
-    needs_gap = bool(closing) or (destination.strip() and not destination.endswith("\n\n"))
-    return line_end + closing + ("\n" if needs_gap else "") + new_block
+    """This is what to put after the destination's text, so that the block stands on its own."""
+    lead = ""
+    if destination and not destination.endswith("\n"):
+        lead += "\n"
+    closing_fence = _closing_fence(destination)
+    if closing_fence or (destination.strip() and not destination.endswith("\n\n")):
+        lead += closing_fence + "\n"
+    return lead + new_block
 
 
 def not_yet_in(destination: str, items: Sequence[OpenItem]) -> list[OpenItem]:
     """A twin often holds the very same items, under the very same headings."""
-    # An earlier fold put its own heading above them.
-    present = {
-        OpenItem(item.headings[start:], item.lines)
-        for item in extract(reader.read(destination)).items
-        for start in range(max(len(item.headings), 1))
-    }
+    present = set()
+    for item in extract(reader.read(destination)).items:
+        present.add(item)
+        # An earlier fold put its own heading above them, so outer headings may be left off.
+        for start in range(1, len(item.headings)):
+            present.add(OpenItem(item.headings[start:], item.lines))
     return [item for item in items if item not in present]
 
 
 def _closing_fence(text: str) -> str:
+    """This is the line that closes a fence which the text leaves open, else ""."""
     fence = markdown.layout(text.split("\n")).open_fence
-    return fence and fence + "\n"
+    if not fence:
+        return ""
+    return fence + "\n"

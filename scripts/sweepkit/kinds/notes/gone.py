@@ -1,4 +1,7 @@
-"""Which of the files that a note names are gone. Gone means once in history: a plan may name files yet to come."""
+"""Which of the files that a note names are gone.
+
+A file is gone only if it was once in history, since a plan may name files that are yet to come.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,8 @@ from typing import Collection
 
 from sweepkit.kinds.notes.model import Note
 
-_WORD = re.compile(r"[\w./-]+")
+_PATH_LIKE = re.compile(r"[\w./-]+")
+# It ends in a suffix that starts with a letter, as "app.py" does and "1.2" does not.
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z]\w{0,7}")
 
 
@@ -18,15 +22,32 @@ class FileNames:
         self._deleted = _all_endings(deleted)
 
     def check(self, note: Note) -> None:
-        words = {word.rstrip(".") for word in _WORD.findall(note.text) if "." in word}
-        names = {
-            posixpath.normpath(word).lstrip("/").rpartition("../")[2] for word in words if _FILE_NAME.fullmatch(word)
-        }
-        note.gone_files = sorted(name for name in names if name in self._deleted and name not in self._present)
-        note.named_files = sum(name in self._present or name in self._deleted or "/" in name for name in names)
+        """This fills in the note's `gone_files` and `named_files`."""
+        gone = []
+        named = 0
+        for name in _file_names_in(note.text):
+            if name in self._present:
+                named += 1
+            elif name in self._deleted:
+                named += 1
+                gone.append(name)
+            elif "/" in name:  # without a slash, it may be no file at all: "Node.js"
+                named += 1
+        note.gone_files = sorted(gone)
+        note.named_files = named
+
+
+def _file_names_in(text: str) -> set[str]:
+    """The names lose any leading "/", "./" and "../"."""
+    words = {word.rstrip(".") for word in _PATH_LIKE.findall(text) if "." in word}
+    names = set()
+    for word in filter(_FILE_NAME.fullmatch, words):
+        names.add(posixpath.normpath(word).lstrip("/").rpartition("../")[2])
+    return names
 
 
 def _all_endings(paths: Collection[str]) -> set[str]:
+    """A note may name a/b/c.py by that, by b/c.py or by c.py."""
     endings: set[str] = set()
     for path in paths:
         while path and path not in endings:

@@ -15,9 +15,13 @@ _TOO_LARGE = f"it is over the limit of {LARGEST_NOTE:,} bytes"
 
 
 def read_file(checkout_root: str, path: str) -> tuple[bytes, float] | None:
-    """Its bytes and when they were written. None if it is absent, or is reached through a symlink."""
+    """This returns its bytes and when they were written.
+
+    The result is None if it is absent, is not a regular file, or is reached through a symlink.
+    """
     full = os.path.join(checkout_root, path)
-    if disk.is_absent(full) or fs.real_path(os.path.dirname(full)) != os.path.dirname(full):
+    folder = os.path.dirname(full)
+    if disk.is_absent(full) or fs.real_path(folder) != folder:
         return None
     status = fs.status(full)
     if not stat.S_ISREG(status.st_mode):
@@ -28,18 +32,41 @@ def read_file(checkout_root: str, path: str) -> tuple[bytes, float] | None:
 
 
 def load(git: Git, wanted: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes, float]]:
-    """Adds what cannot be read to `unread`, with the cause."""
-    for found in (each for each in wanted if each.checkout):
+    """Each file comes with its bytes and its time. One that cannot be read is added to `unread`."""
+    only_on_branches = []
+    for found in wanted:
+        if not found.checkout:
+            only_on_branches.append(found)
+            continue
         try:
-            if content := read_file(found.checkout, found.path):
-                yield found, content[0], content[1]
+            content = read_file(found.checkout, found.path)
         except EXPECTED as error:
-            unread[found] = error.strerror if isinstance(error, OSError) and error.strerror else explain(error)
-    committed = [each for each in wanted if not each.checkout]
-    sizes = file_history.blob_sizes(git, [each.blob for each in committed]) if committed else {}
-    for found in committed:
-        if sizes.get(found.blob, LARGEST_NOTE + 1) > LARGEST_NOTE:
-            unread[found] = _TOO_LARGE if found.blob in sizes else "this clone lacks its content"
-    readable = [each for each in committed if each not in unread]
-    for found, data in zip(readable, checkout.read_blobs(git, [each.blob for each in readable])):
-        yield found, data, 0.0
+            unread[found] = _cause_of(error)
+            continue
+        if content:
+            data, modified = content
+            yield found, data, modified
+    for found, data in _load_from_git(git, only_on_branches, unread):
+        yield found, data, 0.0  # its time is its commit's, which the caller knows
+
+
+def _cause_of(error: Exception) -> str:
+    """The cause leaves out the path, which the report gives anyway."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return explain(error)
+
+
+def _load_from_git(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes]]:
+    if not files:
+        return
+    sizes = file_history.blob_sizes(git, [found.blob for found in files])
+    readable = []
+    for found in files:
+        if found.blob not in sizes:
+            unread[found] = "this clone lacks its content"
+        elif sizes[found.blob] > LARGEST_NOTE:
+            unread[found] = _TOO_LARGE
+        elif found not in unread:
+            readable.append(found)
+    yield from zip(readable, checkout.read_blobs(git, [found.blob for found in readable]))

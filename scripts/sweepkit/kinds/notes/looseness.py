@@ -1,8 +1,8 @@
-"""How loose a note is, and why, in plain words."""
+"""How loose a note is, and why, in plain words. Its looseness is the sum of its signals' weights."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
 from sweepkit.kinds.notes import places
 from sweepkit.kinds.notes.model import COMMITTED, IGNORED, UNTRACKED, Note
@@ -33,38 +33,60 @@ class Standing(NamedTuple):
 
 
 def signals(standing: Standing) -> list[Signal]:
-    note, found, document = standing.note, standing.note.found, standing.note.document
-    orphan, committed = not note.cited_by, found.tracking == COMMITTED
-    checks = (
-        ("not-on-head", 5, not standing.on_head, "it is not on HEAD"),
-        ("branch-only", 5, not found.checkout, f"it exists only on {some_of(found.branches)}"),
-        ("untracked", 4, found.tracking == UNTRACKED, "it was never committed, so one git clean would lose it"),
-        ("untracked", 4, found.tracking == IGNORED, "git ignores it, so it was never committed"),
-        ("orphan", 4, orphan, "nothing points at it"),
-        ("worktree-only", 4, found.checkout not in ("", standing.here), f"it is only in the worktree {found.checkout}"),
-        ("scratch", 3, places.in_scratch(note.path), "it is in an agent's scratch folder"),
-        ("near-duplicate", 3, note.twin, f"it is a near-duplicate of the newer {note.twin and _name(note.twin, note)}"),
-        ("open-boxes", 2, document.open_boxes, f"it has {counted(document.open_boxes, 'open box', 'open boxes')}"),
-        (
-            "names-gone-files",
-            2,
-            len(note.gone_files) >= FEW_GONE,
-            f"it names files that are gone: {some_of(note.gone_files)}",
-        ),
-        ("parked", 2, document.banner is not None, "it has a Parked banner that the ledger does not cover"),
-        ("completion-report", 2, orphan and committed and note.kind == REPORT, "it reads as a report of past work"),
-        (
-            "note-folder",
-            2,
-            orphan and committed and places.collection(note.path),
-            "it is in a folder where notes collect",
-        ),
-        ("cold", 1, orphan and standing.age_days >= COLD_DAYS, f"it is {standing.age_days} days cold, and unread"),
-    )
-    return [Signal(code, weight, text) for code, weight, applies, text in checks if applies]
+    """The heaviest come first."""
+    found = list(_signals_of_place(standing))
+    found += _signals_of_content(standing.note)
+    if not standing.note.cited_by:
+        found += _signals_of_an_orphan(standing)
+    return found
 
 
-def _name(twin: Note, seen_from: Note) -> str:
+def _signals_of_place(standing: Standing) -> Iterator[Signal]:
+    note = standing.note
+    found = note.found
+    if not standing.on_head:
+        yield Signal("not-on-head", 5, "it is not on HEAD")
+    if not found.checkout:
+        yield Signal("branch-only", 5, f"it exists only on {some_of(found.branches)}")
+    if found.tracking == UNTRACKED:
+        yield Signal("untracked", 4, "it was never committed, so one git clean would lose it")
+    if found.tracking == IGNORED:
+        yield Signal("untracked", 4, "git ignores it, so it was never committed")
+    if not note.cited_by:
+        yield Signal("orphan", 4, "nothing points at it")
+    if found.checkout and found.checkout != standing.here:
+        yield Signal("worktree-only", 4, f"it is only in the worktree {found.checkout}")
+    if places.in_scratch(note.path):
+        yield Signal("scratch", 3, "it is in an agent's scratch folder")
+
+
+def _signals_of_content(note: Note) -> Iterator[Signal]:
+    if note.twin:
+        twin = _name_of(note.twin, seen_from=note)
+        yield Signal("near-duplicate", 3, f"it is a near-duplicate of the newer {twin}")
+    open_boxes = note.document.open_boxes
+    if open_boxes:
+        yield Signal("open-boxes", 2, f"it has {counted(open_boxes, 'open box', 'open boxes')}")
+    if len(note.gone_files) >= FEW_GONE:
+        gone = some_of(note.gone_files)
+        yield Signal("names-gone-files", 2, f"it names files that are gone: {gone}")
+    if note.document.banner is not None:
+        yield Signal("parked", 2, "it has a Parked banner that the ledger does not cover")
+
+
+def _signals_of_an_orphan(standing: Standing) -> Iterator[Signal]:
+    """These count only where nothing points at the note."""
+    note = standing.note
+    if note.found.tracking == COMMITTED:
+        if note.kind == REPORT:
+            yield Signal("completion-report", 2, "it reads as a report of past work")
+        if places.collection(note.path):
+            yield Signal("note-folder", 2, "it is in a folder where notes collect")
+    if standing.age_days >= COLD_DAYS:
+        yield Signal("cold", 1, f"it is {standing.age_days} days cold, and unread")
+
+
+def _name_of(twin: Note, seen_from: Note) -> str:
     if twin.found.checkout == seen_from.found.checkout:
         return twin.path
     return f"{twin.path} (in {twin.found.checkout or twin.found.branches[0]})"

@@ -1,4 +1,9 @@
-"""Which notes does a text point at? A mention resolves against the citing file, then the root, then a unique suffix."""
+"""Which notes does a text point at?
+
+A *mention* is a path as someone wrote it: in a link, in code or in plain text. It is resolved
+against the citing file's folder, then against the root, then as the ending of just one path.
+A mention of the folder of a series counts for every note in it.
+"""
 
 from __future__ import annotations
 
@@ -10,102 +15,144 @@ from urllib.parse import unquote
 
 from sweepkit.kinds.notes import places
 
+# The end of a markdown file's name, but not of "a.mdx" or "a.md.bak".
 _SUFFIX = re.compile(r"\.(?:md|markdown|MD|MARKDOWN|Md)(?![\w-]|\.\w)")
-_STOPS = r"\s\"'`<>()\[\]|,;=*\u201c\u2018\uff08\uff1a\u3001\uff0c"
-_REVERSED_WORD = re.compile(rf"[^{_STOPS}]*")
-_HAS_STOP = re.compile(rf"[{_STOPS}]")
+# A word ends at a space, a quote, a bracket or punctuation, curly and full-width forms included.
+_WORD_BREAKS = r"\s\"'`<>()\[\]|,;=*\u201c\u2018\uff08\uff1a\u3001\uff0c"
+_WORD = re.compile(rf"[^{_WORD_BREAKS}]*")
+_WORD_BREAK = re.compile(rf"[{_WORD_BREAKS}]")
+# The name in [[name]], [[name|label]] or [[name#section]].
 _WIKI_LINK = re.compile(r"\[\[([^\]\[|#\n]{1,200})")
+# The first group is the target of [label](target), and the second is a `word` in backticks.
 _LINK_OR_CODE = re.compile(r"\]\(<?([^)>#\s]{1,300})|`([^`\s]{1,300})`")
-_BARE_FOLDER = re.compile(r"(?<![^\s(@])([\w.-]{1,80}(?:/[\w.-]{1,80}){1,9})/?(?![\w/])")
-_HOSTED = re.compile(r"https?://.*?/(?:blob|tree|raw|edit)/[^/]+/(.*)")
+_BARE_FOLDER = re.compile(
+    r"(?<![^\s(@])"  # it starts a word
+    r"([\w.-]{1,80}(?:/[\w.-]{1,80}){1,9})"  # two to ten names with slashes between
+    r"/?(?![\w/])"
+)
+# The path in a forge's address for a file: https://host/owner/repo/blob/BRANCH/PATH.
+_FORGE_ADDRESS = re.compile(r"https?://.*?/(?:blob|tree|raw|edit)/[^/]+/(.*)")
+_LEADING_PARENTS = re.compile(r"^(\.\./)+")
+# A fold names the note that it came from, which is no reason to keep that note.
 _FOLDED_HEADING = re.compile(r"(?m)^#+ Folded in from .*")
-_LONGEST = 400
+_LONGEST_MENTION = 400
 
 
 class Resolver:
     def __init__(self, paths: Collection[str], notes: Collection[str], root: str) -> None:
-        """`paths` is all markdown, since a mention of a document must not land on a note of the same name."""
+        """`paths` has all markdown, lest a mention of a document land on a note of the same name."""
         self._root = root
-        self._runs: dict[str, list[str]] = defaultdict(list)
+        self._notes_by_series: dict[str, list[str]] = defaultdict(list)
+        self._note_names = set()  # of a name with spaces, only the last word
         for path in notes:
-            if run := places.run_folder(path):
-                self._runs[run].append(path)
-        self._files = _Index(paths)
-        self._folders = _Index(self._runs)
-        self._note_endings = {_last_word(path).rpartition("/")[2] for path in notes}
-        # A path with spaces or brackets shows only its last word, so its longer endings are tried in full.
-        self._awkward: dict[str, set[str]] = defaultdict(set)
-        for path in filter(_HAS_STOP.search, paths):
-            self._awkward[_last_word(path)].update(ending for ending in _endings(path) if _HAS_STOP.search(ending))
+            self._note_names.add(_last_word(path).rpartition("/")[2])
+            series = places.run_folder(path)
+            if series:
+                self._notes_by_series[series].append(path)
+        self._files = _PathIndex(paths)
+        self._series = _PathIndex(self._notes_by_series)
+        # In a text, nothing shows where a path with spaces or brackets begins. So its endings are
+        # filed under their last word, and each is tried in full.
+        self._multiword_endings: dict[str, set[str]] = defaultdict(set)
+        for path in filter(_WORD_BREAK.search, paths):
+            endings = filter(_WORD_BREAK.search, _endings(path))
+            self._multiword_endings[_last_word(path)].update(endings)
 
     def cited(self, citing: str, text: str) -> set[str]:
-        folder, is_markdown = posixpath.dirname(citing), places.is_markdown(citing)
+        """These are the paths that the text of the file `citing` points at."""
+        folder = posixpath.dirname(citing)
         if "Folded in from" in text:
             text = _FOLDED_HEADING.sub("", text)
-        found = {self._files.resolve(self._cleaned(mention), folder) for mention in set(self._file_mentions(text))}
-        if is_markdown:
-            found.update(self._other_links(text, folder))
+        found = set()
+        for mention in set(self._file_mentions(text)):
+            found.add(self._files.resolve(self._as_path(mention), folder))
+        if places.is_markdown(citing):
+            links_and_code = set(_LINK_OR_CODE.findall(text))
+            found.update(self._linked_without_suffix(text, links_and_code, folder))
+            found.update(self._notes_of_named_series(text, links_and_code, folder))
         return found - {"", citing}
 
     def _file_mentions(self, text: str) -> Iterator[str]:
-        for match in _SUFFIX.finditer(text):
-            before = text[max(match.start() - _LONGEST, 0) : match.end()]
+        """Each is found by its suffix and read backwards, which is far quicker than forwards."""
+        for suffix in _SUFFIX.finditer(text):
+            before = text[max(suffix.start() - _LONGEST_MENTION, 0) : suffix.end()]
             word = _last_word(before)
-            longer = [ending for ending in self._awkward.get(word, ()) if before.endswith(ending)]
-            if longer:
-                ending = max(longer, key=len)
-                yield _last_word(before[: -len(ending)]) + ending
-            elif (
-                "%" in word
-                or word.replace("\\", "/").rpartition("/")[2].rpartition(":")[2].lstrip("@") in self._note_endings
-            ):
+            longest = ""
+            for ending in self._multiword_endings.get(word, ()):
+                if len(ending) > len(longest) and before.endswith(ending):
+                    longest = ending
+            if longest:
+                yield _last_word(before[: -len(longest)]) + longest
+            elif self._may_name_a_note(word):
                 yield word
 
-    def _other_links(self, text: str, folder: str) -> Iterator[str]:
-        for name in set(_WIKI_LINK.findall(text)):
-            yield from (self._files.resolve(name.strip() + suffix, folder) for suffix in places.SUFFIXES)
-        targets = set(_LINK_OR_CODE.findall(text))
-        for link in (link for link, _ in targets if link and not places.is_markdown(link)):
-            yield self._files.resolve(self._cleaned(link) + ".md", folder)
-        if self._runs:
-            bare = (path.rstrip(".") for path in _BARE_FOLDER.findall(text))
-            # One plain word in backticks is too weak a sign: runs have names such as "auth".
-            for mention in {*(link or code for link, code in targets if link or "/" in code or "-" in code), *bare}:
-                yield from self._runs.get(self._folders.resolve(self._cleaned(mention).rstrip("/"), folder), ())
+    def _may_name_a_note(self, word: str) -> bool:
+        if "%" in word:  # it has to be decoded first
+            return True
+        name = word.replace("\\", "/").rpartition("/")[2]
+        return name.rpartition(":")[2].lstrip("@") in self._note_names
 
-    def _cleaned(self, mention: str) -> str:
+    def _linked_without_suffix(self, text: str, links_and_code: set[tuple[str, str]], folder: str) -> Iterator[str]:
+        for name in set(_WIKI_LINK.findall(text)):
+            for suffix in places.SUFFIXES:
+                yield self._files.resolve(name.strip() + suffix, folder)
+        for link, _ in links_and_code:
+            if link and not places.is_markdown(link):
+                yield self._files.resolve(self._as_path(link) + ".md", folder)
+
+    def _notes_of_named_series(self, text: str, links_and_code: set[tuple[str, str]], folder: str) -> Iterator[str]:
+        if not self._notes_by_series:
+            return
+        mentions = {path.rstrip(".") for path in _BARE_FOLDER.findall(text)}
+        for link, code in links_and_code:
+            if link:
+                mentions.add(link)
+            elif "/" in code or "-" in code:  # one plain word, such as `auth`, is too weak a sign
+                mentions.add(code)
+        for mention in mentions:
+            series = self._series.resolve(self._as_path(mention).rstrip("/"), folder)
+            yield from self._notes_by_series.get(series, ())
+
+    def _as_path(self, mention: str) -> str:
+        """This takes off escapes, and whatever comes before the path within the repository."""
         mention = unquote(mention).replace("\\_", "_").replace("\\", "/")
         if mention.startswith(("http://", "https://")):
-            hosted = _HOSTED.match(mention)
-            return f"/{hosted[1]}" if hosted else ""
+            address = _FORGE_ADDRESS.match(mention)
+            return f"/{address[1]}" if address else ""
         mention = mention.rpartition(f"{self._root}/")[2].lstrip("@")
-        first, _, rest = mention.partition("/")
+        first, slash, rest = mention.partition("/")
         if rest and ("$" in first or "}" in first):  # $ROOT/docs/x.md
-            return re.sub(r"^(\.\./)+", "", rest)
-        return mention if mention in self._files.paths else first.rpartition(":")[2] + mention[len(first) :]
+            return _LEADING_PARENTS.sub("", rest)
+        if mention in self._files.paths:
+            return mention
+        return first.rpartition(":")[2] + slash + rest  # see:docs/x.md
 
 
-class _Index:
+class _PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = set(paths)
-        self._by_ending: dict[str, str] = {}
+        self._by_ending: dict[str, str] = {}  # "" for an ending that several paths share
         for path in self.paths:
             for ending in _endings(path):
                 self._by_ending[ending] = "" if ending in self._by_ending else path
 
     def resolve(self, mention: str, folder: str) -> str:
-        """Empty if it names nothing, or could name several things."""
-        beside, from_root = (
-            posixpath.normpath(path) for path in (posixpath.join(folder, mention), mention.lstrip("/"))
-        )
-        return next((path for path in (beside, from_root) if path in self.paths), self._by_ending.get(from_root, ""))
+        """The result is empty if the mention names nothing, or could name several things."""
+        from_folder = posixpath.normpath(posixpath.join(folder, mention))
+        if from_folder in self.paths:
+            return from_folder
+        from_root = posixpath.normpath(mention.lstrip("/"))
+        if from_root in self.paths:
+            return from_root
+        return self._by_ending.get(from_root, "")
 
 
 def _endings(path: str) -> list[str]:
+    """For a/b/c.md they are itself, b/c.md and c.md."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _last_word(text: str) -> str:
-    match = _REVERSED_WORD.match(text[::-1])
-    return match[0][::-1] if match else ""
+    backwards = _WORD.match(text[::-1])
+    return backwards[0][::-1] if backwards else ""

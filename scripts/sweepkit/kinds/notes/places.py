@@ -1,4 +1,11 @@
-"""The folders where notes collect, and which folder holds one run's worth of them."""
+"""The folders where notes collect.
+
+scratch     an agent's own folder, such as .cursor/
+collection  a folder that a workflow fills with notes, such as docs/plans/
+series      a folder with the notes of one feature, phase or job, such as specs/001-login/
+shelf       a folder for finished work, such as archive/
+bucket      a folder that only sorts a collection, such as active/ or 2025-01/
+"""
 
 from __future__ import annotations
 
@@ -9,17 +16,32 @@ SUFFIXES = (".md", ".markdown")
 PATHSPECS = tuple(f":(icase)*{suffix}" for suffix in SUFFIXES)
 
 _SCRATCH = re.compile(
-    r"(?:^|/)(?:\.superpowers|\.agent|\.cursor|\.aider[^/]*|\.sisyphus|\.scratch|\.context|\.claude/plans)/"
+    r"(?:^|/)"
+    r"(?:\.superpowers|\.agent|\.cursor|\.aider[^/]*|\.sisyphus|\.scratch|\.context|\.claude/plans)/"
 )
 _COLLECTION = re.compile(
-    r"(?:^|/)(?:\.planning/(?:phases|quick|debug|milestones)|\.gsd(?:/milestones|/phases)?|openspec/changes"
-    r"|\.kiro/specs|docs?/superpowers(?:/plans|/specs)?|thoughts(?:/shared)?(?:/plans|/research|/handoffs)?"
-    r"|(?:exec-|implementation-)?plans|handoffs|specs(?=/\d{3,}-))/",
+    r"(?:^|/)(?:"
+    r"\.planning/(?:phases|quick|debug|milestones)"
+    r"|\.gsd(?:/milestones|/phases)?"
+    r"|openspec/changes"
+    r"|\.kiro/specs"
+    r"|docs?/superpowers(?:/plans|/specs)?"
+    r"|thoughts(?:/shared)?(?:/plans|/research|/handoffs)?"
+    r"|(?:exec-|implementation-)?plans"
+    r"|handoffs"
+    r"|specs(?=/\d{3,}-)"  # only with numbered features in it
+    r")/",
     re.IGNORECASE,
 )
 _SHELF = re.compile(r"(?i)_?(?:archived?|archives|completed?|done|shipped|resolved)")
-_BUCKET = re.compile(r"(?i)active|pending|current|in-progress|plans|specs|v[\d.]+-phases|\d{4}(?:-\d\d)?")
-_RUN_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{8}")
+_BUCKET = re.compile(
+    r"(?i)active|pending|current|in-progress|plans|specs"
+    r"|v[\d.]+-phases"
+    r"|\d{4}(?:-\d\d)?"  # a year or a month
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{8}")
+_CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LETTERS = re.compile(r"[a-z]+")
 
 
 def is_markdown(path: str) -> bool:
@@ -31,7 +53,8 @@ def stem(path: str) -> str:
 
 
 def words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    """The words of "fixLogin_PLAN-2" are fix, login and plan."""
+    return _LETTERS.findall(_CAMEL_CASE_JOINT.sub(" ", name).lower())
 
 
 def in_scratch(path: str) -> bool:
@@ -39,26 +62,42 @@ def in_scratch(path: str) -> bool:
 
 
 def collection(path: str) -> str:
-    """The known folder of notes that holds the path, with a closing slash, else ""."""
+    """This is the collection that holds the path, with a closing slash, else ""."""
     match = _COLLECTION.search(path)
-    return path[: match.end()] if match else ""
+    if not match:
+        return ""
+    return path[: match.end()]
 
 
 def is_shelved(path: str) -> bool:
-    """Filed under a name that says its work is over."""
-    return any(map(_SHELF.fullmatch, path.split("/")[:-1])) or ".planning/milestones/" in path
+    """A note is shelved if it is filed under a name that says its work is over."""
+    folders = path.split("/")[:-1]
+    return any(map(_SHELF.fullmatch, folders)) or ".planning/milestones/" in path
 
 
 def run_folder(path: str) -> str:
-    """The folder of the one feature, phase or run that the path belongs to, else ""."""
-    known = collection(path)
-    folders = path[len(known) :].split("/")[:-1]
+    """This is the folder of the series that the path belongs to, else ""."""
+    top = collection(path)
+    folders = path[len(top) :].split("/")[:-1]
     for depth, name in enumerate(folders, 1):
-        if _RUN_NAME.match(name) or (known and not _SHELF.fullmatch(name) and not _BUCKET.fullmatch(name)):
-            return known + "/".join(folders[:depth])
-    return os.path.dirname(path) if in_scratch(path) and not _is_scratch_root(os.path.dirname(path)) else ""
+        if _names_a_series(name, in_collection=bool(top)):
+            return top + "/".join(folders[:depth])
+    if in_scratch(path):
+        folder = os.path.dirname(path)
+        if not _is_scratch_or_collection_itself(folder + "/"):
+            return folder
+    return ""
 
 
-def _is_scratch_root(folder: str) -> bool:
-    match = _SCRATCH.search(folder + "/")
-    return bool(match and match.end() > len(folder)) or collection(folder + "/") == folder + "/"
+def _names_a_series(name: str, in_collection: bool) -> bool:
+    if _DATE.match(name):
+        return True
+    return in_collection and not _SHELF.fullmatch(name) and not _BUCKET.fullmatch(name)
+
+
+def _is_scratch_or_collection_itself(folder: str) -> bool:
+    """The folder has a closing slash."""
+    scratch = _SCRATCH.search(folder)
+    if scratch and scratch.end() == len(folder):
+        return True
+    return collection(folder) == folder
