@@ -7,22 +7,20 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Mapping, Sequence
+from typing import TYPE_CHECKING, Mapping, Sequence
 
-from sweepkit.core.journal import Entry
 from sweepkit.host import disk, fs, pool_git
-from sweepkit.host.build_output.folders import recognise
-from sweepkit.host.build_output.model import Output
-from sweepkit.host.build_output.proof import prove
 from sweepkit.host.git import Git
 from sweepkit.host.paths import is_within
-from sweepkit.pool import saving
-from sweepkit.pool.caches import delete_proved, environments_among, list_packages, unaccounted_in
 from sweepkit.pool.clone import Clone
 from sweepkit.pool.contents import hooks_folder, read_extras_of_free_slot
 from sweepkit.pool.lockfiles import is_lockfile
 from sweepkit.pool.slot import Slot
-from sweepkit.text import some_of
+
+# Most adds need neither the journal nor the proofs, which are slow to import.
+if TYPE_CHECKING:
+    from sweepkit.host.build_output.model import Output
+    from sweepkit.pool.salvage import Salvage
 
 
 class Checkout:
@@ -45,7 +43,8 @@ class Checkout:
             fs.make_folder(self._path)
         self._clone.registry.mark_released(self._slot)
         extras = read_extras_of_free_slot(self._clone.registry, self._slot)
-        self._save(extras.files)
+        if extras.files:
+            self.notices += self._salvage.save(extras.files)
         for path in extras.scrap:
             disk.remove(os.path.join(self._path, path))
             disk.remove_emptied_parents(self._path, path)
@@ -87,21 +86,16 @@ class Checkout:
             self.notices.append(f"git's hooks are missing from {folder}; {way_out}")
 
     @cached_property
-    def _entry(self) -> Entry:
-        """A run is started only if there is something to keep in it."""
-        return saving.open_entry(self._slot, self._slot.last_branch)
+    def _salvage(self) -> Salvage:
+        from sweepkit.pool.salvage import Salvage
 
-    def _save(self, paths: Sequence[str]) -> None:
-        if not paths:
-            return
-        slot = self._slot
-        was_detached = slot.last_branch.startswith("(")
-        branch = "" if was_detached else slot.last_branch
-        saving.save_files(self._entry, slot, self._path, paths, branch, slot.last_commit)
-        fate = f"went to the trash (run {self._entry.run.id})"
-        self.notices.append(f"{some_of(paths)}, found in the free slot, {fate}")
+        return Salvage(self._slot, self._path)
 
     def _recognise_caches(self) -> dict[str, Output]:
+        if not self.caches:
+            return {}
+        from sweepkit.host.build_output.folders import recognise
+
         outputs = {}
         for cache in self.caches:
             output = recognise(self._path, cache)
@@ -117,20 +111,9 @@ class Checkout:
         return overlapping
 
     def _drop(self, caches: Sequence[str], outputs: Mapping[str, Output]) -> None:
-        proofs = {}
-        for cache in caches:
-            proof = prove(outputs[cache]) if cache in outputs else None
-            if proof and proof.accounted:
-                proofs[cache] = proof
-        environments = environments_among(proofs)
-        if environments:
-            self.notices += list_packages(self._entry, environments)
-        self._save(unaccounted_in(caches, proofs))
-        written_meanwhile = delete_proved(self._path, proofs)
-        self._save(written_meanwhile)
-        for cache in caches:
-            disk.remove_emptied_parents(self._path, cache)
-            self.caches.remove(cache)
+        if caches:
+            self.notices += self._salvage.drop(caches, outputs)
+            self.caches = [cache for cache in self.caches if cache not in caches]
 
     def _needs_every_file(self, git: Git, changed: Sequence[str]) -> bool:
         """Files are not reused where submodules, filters or a sparse checkout may have shaped them."""
