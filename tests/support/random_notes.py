@@ -2,50 +2,14 @@
 
 import itertools
 
-SCRAPS = (
-    *(
-        "\n",
-        "\n",
-        "\n\n",
-        " ",
-        "  ",
-        "\t",
-        "# ",
-        "## ",
-        "- ",
-        "1. ",
-        "- [ ] ",
-        "- [x] ",
-        "> ",
-        "```",
-        "~~~~",
-        "---",
-        "===",
-    ),
-    *(
-        "<!--",
-        "-->",
-        "|",
-        "|---|",
-        "*",
-        "**",
-        "_",
-        "~~",
-        "`",
-        "[",
-        "]",
-        "(",
-        ")",
-        "![",
-        "](",
-        "\\",
-        '"',
-        "a: b",
-        "é",
-        "字",
-    ),
-    *("text", "<script>", "</script>", "<img src=x onerror=f()>", "javascript:f()", "https://example.com/", "&lt;"),
-)
+# A newline is there twice, to make it likelier.
+_SPACE = ("\n", "\n", "\n\n", " ", "  ", "\t")
+_LINE_STARTS = ("# ", "## ", "- ", "1. ", "- [ ] ", "- [x] ", "> ", "```", "~~~~", "---", "===")
+_MARKUP = ("<!--", "-->", "|", "|---|", "*", "**", "_", "~~", "`", "[", "]", "(", ")", "![", "](")
+_TEXT = ("\\", '"', "a: b", "é", "字", "text")
+_HTML = ("<script>", "</script>", "<img src=x onerror=f()>")
+_ADDRESSES = ("javascript:f()", "https://example.com/")
+SCRAPS = (*_SPACE, *_LINE_STARTS, *_MARKUP, *_TEXT, *_HTML, *_ADDRESSES, "&lt;")
 
 
 def soup(rng):

@@ -31,10 +31,10 @@ def read_file(checkout_root: str, path: str) -> tuple[bytes, float] | None:
     return disk.read_bytes(full) or b"", status.st_mtime
 
 
-def load(git: Git, wanted: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes, float]]:
+def load(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes, float]]:
     """Each file comes with its bytes and its time. One that cannot be read is added to `unread`."""
     only_on_branches = []
-    for found in wanted:
+    for found in files:
         if not found.checkout:
             only_on_branches.append(found)
             continue
@@ -46,7 +46,7 @@ def load(git: Git, wanted: Sequence[Found], unread: dict[Found, str]) -> Iterato
         if content:
             data, modified = content
             yield found, data, modified
-    for found, data in _load_from_git(git, only_on_branches, unread):
+    for found, data in _load_blobs(git, only_on_branches, unread):
         yield found, data, 0.0  # its time is its commit's, which the caller knows
 
 
@@ -57,7 +57,7 @@ def _cause_of(error: Exception) -> str:
     return explain(error)
 
 
-def _load_from_git(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes]]:
+def _load_blobs(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes]]:
     if not files:
         return
     sizes = file_history.blob_sizes(git, [found.blob for found in files])

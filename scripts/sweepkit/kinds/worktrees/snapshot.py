@@ -64,7 +64,7 @@ def rebuild(git: Git, root: str, storage: str) -> None:
     for folder in layout["folders"]:
         fs.make_folders(os.path.join(root, folder))
     disk.fill_in(os.path.join(storage, _ALTERED), root)
-    _fill_in_from_git(git, root, index, modes)
+    _fill_in_from_index(git, root, index, modes)
     for path in reversed(missing):  # a folder's mode may shut us out, so its contents come first
         full = os.path.join(root, path)
         if fs.exists(full):
@@ -72,7 +72,9 @@ def rebuild(git: Git, root: str, storage: str) -> None:
     worktree_files.refresh_index(git)
 
 
-def _fill_in_from_git(git: Git, root: str, index: Mapping[str, checkout.IndexEntry], modes: Mapping[str, int]) -> None:
+def _fill_in_from_index(
+    git: Git, root: str, index: Mapping[str, checkout.IndexEntry], modes: Mapping[str, int]
+) -> None:
     paths, blobs = [], []
     for path, entry in index.items():
         if disk.is_absent(os.path.join(root, path)) and not entry.skip_worktree:

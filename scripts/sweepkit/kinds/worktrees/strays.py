@@ -95,7 +95,7 @@ class _Finder:
             stray = self._linked_stray(folder)
             if stray:
                 strays.append(stray)
-            elif not _has_dot_git(folder) and not name.startswith("."):
+            elif not _looks_like_checkout(folder) and not name.startswith("."):
                 plain_folders.append(folder)
         if plain_folders and self._is_dedicated(container) and self._holds_only_ours(container):
             for folder in plain_folders:
@@ -137,7 +137,7 @@ class _Finder:
 
         A folder of projects is not, even when all its checkouts happen to be ours.
         """
-        if _has_dot_git(container) or is_within(self._repo.git_dir, container):
+        if _looks_like_checkout(container) or is_within(self._repo.git_dir, container):
             return False
         if any(is_same(worktree.path, container) for worktree in self._worktrees):
             return False
@@ -158,7 +158,7 @@ class _Finder:
         holds_ours = is_same(container, self._claude_container)
         for name in disk.names_in(container):
             folder = os.path.join(container, name)
-            is_checkout = _has_dot_git(folder)
+            is_checkout = _looks_like_checkout(folder)
             if holds_ours and not is_checkout:
                 continue  # it can tell nothing new
             if not disk.is_folder(folder):
@@ -188,7 +188,7 @@ class _Finder:
         return False
 
 
-def _has_dot_git(folder: str) -> bool:
+def _looks_like_checkout(folder: str) -> bool:
     return fs.is_present(os.path.join(folder, ".git"))
 
 
