@@ -7,11 +7,13 @@ import subprocess
 
 from timing import repeat, script, sealed
 
+RUNS = 11
 SPAWN = "n=0; while [ $((n += 1)) -le 2000 ]; do sleep $((3600 + n)) >/dev/null & echo $!; done; exec cat >/dev/null"
 
 
 def compare(name, scratch):
-    scan, ps = (repeat(each, scratch, 11)[0] for each in (script("reap"), ["ps", "-ww", "-eo", "pid,ppid,args"]))
+    scan, _ = repeat(script("reap"), scratch, RUNS)
+    ps, _ = repeat(["ps", "-ww", "-eo", "pid,ppid,args"], scratch, RUNS)
     print(f"{name}: scan {scan * 1000:.0f} ms; ps {ps * 1000:.0f} ms; ratio {scan / ps:.1f}")
 
 

@@ -18,7 +18,11 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 
 def chromium():
-    return next(filter(None, map(shutil.which, _NAMES)), None) or unavailable("Chromium")
+    for name in _NAMES:
+        path = shutil.which(name)
+        if path:
+            return path
+    return unavailable("Chromium")
 
 
 def launch(playwright, home):
@@ -29,8 +33,9 @@ def launch(playwright, home):
 def in_port_mode(start, profile):
     flags = ["--headless", "--no-sandbox", "--no-first-run", "--remote-debugging-port=0", *QUIET]
     host = start(chromium(), *flags, f"--user-data-dir={profile}", "about:blank", stdout=-3, stderr=-3)
-    wait_until(lambda: (profile / "DevToolsActivePort").exists() and (profile / "DevToolsActivePort").read_text())
-    host.port = int((profile / "DevToolsActivePort").read_text().split()[0])
+    port_file = profile / "DevToolsActivePort"
+    wait_until(lambda: port_file.exists() and port_file.read_text())
+    host.port = int(port_file.read_text().split()[0])
     return host
 
 

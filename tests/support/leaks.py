@@ -81,8 +81,9 @@ class Leaks:
         system = self._system()
         table = ProcessTable(system.processes(), system)
         tree = table.tree(table.by_pid[pid])
-        self.starts.update((each.pid, each.start) for each in tree)
-        return [each.pid for each in tree]
+        for member in tree:
+            self.starts[member.pid] = member.start
+        return [member.pid for member in tree]
 
     def hosted(self, *argv, cwd=None, **options):
         host = self._processes.start(*host_command(argv, **options), cwd=cwd or self.folder)
@@ -126,11 +127,16 @@ class Leaks:
 
 class Trees(PlanFile):
     def of(self, pids):
-        return next((item for item in self.items if pids[0] in item["pids"]), None)
+        for item in self.items:
+            if pids[0] in item["pids"]:
+                return item
+        return None
 
     def judged(self, pids):
         item = self.of(pids)
-        return item and (item["verdict"], item["category"], item["reasons"][0]["code"])
+        if item is None:
+            return None
+        return item["verdict"], item["category"], item["reasons"][0]["code"]
 
 
 class Machine:
