@@ -192,7 +192,7 @@ def test_a_plan_for_another_repository(project, mixed, home):
         (lambda text: text.replace('"branch": "b"', '"branch": ["b"]'), '"branch" should be a string'),
         (lambda text: text.replace('"branch": "b"', '"branch": "b\\u0000"'), '"branch" should be a string'),
         (lambda text: text.replace('"repo": "/', '"repo": "'), '"repo" should be an absolute path'),
-        (lambda text: text.replace('"reasons": [', '"reasons": [7, '), "unreadable reasons"),
+        (lambda text: text.replace('"reasons": [', '"reasons": [7, '), '"reasons" should be an object'),
     ],
 )
 def test_a_damaged_plan(project, mixed, damage, words):

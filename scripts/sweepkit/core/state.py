@@ -27,7 +27,7 @@ def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
     """The caller is the only one to apply or undo meanwhile, and is given the lock's descriptor."""
     try:
         fs.make_folders(state_dir(), mode=0o700)
-        descriptor = lock(os.path.join(state_dir(), "lock"), patience)
+        descriptor = file_lock.acquire(os.path.join(state_dir(), "lock"), patience)
     except OSError as error:
         message = f"cannot keep a journal in SWEEPKIT_HOME, so nothing was changed: {explain(error)}"
         if error.errno in (errno.EROFS, errno.EPERM, errno.EACCES):
@@ -39,8 +39,3 @@ def exclusive(patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
         yield descriptor
     finally:
         file_lock.release(descriptor)
-
-
-def lock(path: str, patience: float) -> int | None:
-    """Returns a descriptor to close, or None if the lock stays taken."""
-    return file_lock.acquire(path, patience)

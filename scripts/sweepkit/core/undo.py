@@ -14,8 +14,6 @@ from sweepkit.core.restore import Restoration
 from sweepkit.core.reverser import BOOKKEEPING, CONTENT, IRREVERSIBLE, KEPT, Reverser, Reversers, do_nothing
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 
-__all__ = ["CORE_REVERSERS", "IRREVERSIBLE", "KEPT", "Reverser", "Reversers", "final_status", "losses", "undo"]
-
 _NOTHING_TO_REVERSE = Reverser(do_nothing, role=BOOKKEEPING)
 CORE_REVERSERS: Reversers = {
     trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT, trash.conflict),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sweepkit.core.journal import Entry, Record
-from sweepkit.core.reverser import IRREVERSIBLE, Reverser
+from sweepkit.core.reverser import IRREVERSIBLE, Branch, Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs
 from sweepkit.host.repo import HEADS, Repo
@@ -97,4 +97,8 @@ def _restore_reflog(saved_file: str, live_file: str) -> None:
         disk.write_atomically(live_file, saved, fs.target_status(saved_file).st_mode & 0o777)
 
 
-REVERSER = Reverser(_restore, _obstacle)
+def _removed_branch(record: Record) -> Branch:
+    return Branch.of(record.data["repo"], record.data["name"])
+
+
+REVERSER = Reverser(_restore, _obstacle, removed_branch=_removed_branch)

@@ -153,4 +153,11 @@ def _free_admin_dir(step: Record) -> str:
     return next(choice for choice in choices if disk.is_absent(choice))
 
 
-REVERSER = Reverser(_restore, _obstacle)
+def _writes_to(record: Record) -> list[str]:
+    folders = [record.data["repo"], os.path.join(record.data["repo"], "worktrees")]
+    if record.data["link"]:  # else only git's entry comes back
+        folders.append(os.path.dirname(record.place))
+    return folders
+
+
+REVERSER = Reverser(_restore, _obstacle, writes_to=_writes_to)
