@@ -10,12 +10,12 @@ import gc
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
-from typing import Callable
 
 from sweepkit import __version__
 from sweepkit.errors import EXPECTED, SweepkitError, UsageError, explain
-from sweepkit.host import fs, streams
+from sweepkit.host import streams
 
 COMMANDS = {
     "sweep": "look at everything at once",
@@ -43,7 +43,7 @@ def main() -> int:
 def launch(script: str) -> int:
     """Runs the command that a file in scripts/ is named after."""
     name, _ = os.path.splitext(os.path.basename(script))
-    return run(name, sys.argv[1:], program=["python3", fs.absolute_path(script)])
+    return run(name, sys.argv[1:], program=["python3", script])
 
 
 def run(name: str, arguments: list[str], program: list[str]) -> int:
@@ -53,10 +53,10 @@ def run(name: str, arguments: list[str], program: list[str]) -> int:
     try:
         args = _parse(name, arguments, program)
         gc.set_threshold(200_000)  # a scan builds many small tuples, and no cycles worth the search
-        from sweepkit.reports.invocation import Invocation
+        from sweepkit.reports.invocation import invocation_of
 
         command = _function_for(name, args)
-        status = command(Invocation(program, arguments), args)
+        status = command(invocation_of(program, arguments), args)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

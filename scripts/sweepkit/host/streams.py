@@ -5,7 +5,10 @@ from __future__ import annotations
 import io
 import os
 import sys
-from typing import TextIO
+
+TYPE_CHECKING = False  # importing typing would add a tenth to the time of --help
+if TYPE_CHECKING:
+    from typing import TextIO
 
 
 def open_closed_streams() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple, Sequence
 
+from sweepkit.host import fs
 from sweepkit.text import shell_command
 
 
@@ -19,3 +20,11 @@ class Invocation(NamedTuple):
             return shell_command(launcher, name, *arguments)
         sibling = os.path.join(os.path.dirname(script), f"{name}.py")
         return shell_command(launcher, sibling, *arguments)
+
+
+def invocation_of(program: Sequence[str], arguments: Sequence[str]) -> Invocation:
+    """A script's path is made absolute, so that suggested commands work from any folder."""
+    launcher, script = program
+    if launcher == "sweepkit":
+        return Invocation(program, arguments)
+    return Invocation([launcher, fs.absolute_path(script)], arguments)
