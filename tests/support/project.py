@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import stat
 import subprocess
 from pathlib import Path
 
@@ -29,13 +28,17 @@ def write(root, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         if content is None:
             path.unlink()
+        elif isinstance(content, bytes):
+            path.write_bytes(content)
         else:
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+            path.write_bytes(content.encode())
 
 
 def commit(cwd, files=None, message=None):
     serial = next(_serial)
-    write(cwd, {f"file-{serial}.txt": f"{serial}\n"} if files is None else files)
+    if files is None:
+        files = {f"file-{serial}.txt": f"{serial}\n"}
+    write(cwd, files)
     git(cwd, "add", "-A")
     git(cwd, "commit", "-q", "--allow-empty", "-m", message or f"Change {serial}")
     return git(cwd, "rev-parse", "HEAD")
@@ -52,11 +55,18 @@ def files_in(root):
     found = {}
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(folder, name) for name in folders + names):
-            mode = path.lstat().st_mode
-            content = os.readlink(path) if path.is_symlink() else path.read_bytes() if stat.S_ISREG(mode) else None
-            found[str(path.relative_to(root))] = (oct(mode), content)
+        for name in folders + names:
+            path = Path(folder, name)
+            found[str(path.relative_to(root))] = (oct(path.lstat().st_mode), _content_of(path))
     return found
+
+
+def _content_of(path):
+    if path.is_symlink():
+        return os.readlink(path)
+    if path.is_file():
+        return path.read_bytes()
+    return None
 
 
 class Project:
@@ -103,8 +113,12 @@ class Project:
 
     def branch(self, name, *changes):
         """Make or extend a branch, with a commit for each set of files."""
-        self.git("checkout", "-q", *([] if name in self.branches() else ["-b"]), name)
-        tip = [commit(self.root, files) for files in changes or [None]][-1]
+        if name in self.branches():
+            self.git("checkout", "-q", name)
+        else:
+            self.git("checkout", "-q", "-b", name)
+        for files in changes or [None]:
+            tip = commit(self.root, files)
         self.git("checkout", "-q", "main")
         return tip
 
@@ -121,7 +135,10 @@ class Project:
 
     def worktree(self, name, path=None):
         path = path or self.root / ".claude/worktrees" / name
-        self.git("worktree", "add", "-q", *([path, name] if name in self.branches() else ["-b", name, path]))
+        if name in self.branches():
+            self.git("worktree", "add", "-q", path, name)
+        else:
+            self.git("worktree", "add", "-q", "-b", name, path)
         return path
 
     def landed_worktree(self, name, files=None, path=None):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Callable
+from typing import Callable, Sequence
 
 from sweepkit.core import trash
 from sweepkit.core.journal import Entry
@@ -16,39 +16,56 @@ from sweepkit.text import some_of
 
 
 def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None]) -> None:
-    """Where it can, the output waits in the trash until the entry is done, so that a failure puts it back."""
-    hints = ["rebuild it"]
-    if versions := keep_versions(entry, proof.folder):
-        hints.append(f"its packages are listed in {short_path(versions)}")
-    if proof.unaccounted:
-        hints.append("first copy out the files that came back into it, since an install may overwrite them")
+    """Where it can, the output waits in the trash until the entry is done, so a failure restores it."""
+    hints = _hints(proof, keep_versions(entry, proof.folder))
     for path in proof.unaccounted:
         file = os.path.join(proof.folder, path)
         trash.save(entry, file, os.path.relpath(file, root))
 
     stored_as = os.path.join("scrap", str(len(entry.steps)))
-    entry.record(trash.DISCARD, f"{proof.folder} ({'; '.join(hints)})", path=proof.folder, stored=stored_as)
+    entry.record(trash.DISCARD, f"{proof.folder} ({hints})", path=proof.folder, stored=stored_as)
     fs.make_folders(entry.storage("scrap"))
-    try:
-        fs.rename(proof.folder, entry.storage(stored_as))
-    except OSError:  # the trash is on another file system, or the folder is read-only
-        delete_accounted(proof, on_file)
-        changed = [] if disk.is_absent(proof.folder) else changed_since(proof, proof.folder)
-    else:
-        changed = changed_since(proof, entry.storage(stored_as))
+    changed = _move_or_delete(proof, entry.storage(stored_as), on_file)
     if changed:
         raise SweepkitError(f"{some_of(changed)} in {proof.folder} changed at the last moment")
 
 
 def keep_versions(entry: Entry, folder: str) -> str | None:
-    """For a virtual environment, write what is installed to a file that lasts as long as the run. Returns its path."""
+    """List a virtual environment's packages in a file that lasts as long as the run.
+
+    This returns the file's path, or None if the folder is no such environment or has no package.
+    """
     environment = virtualenv.recognise(folder)
-    versions = environment.installed_versions() if environment else []
+    if environment is None:
+        return None
+    versions = environment.installed_versions()
     if not versions:
         return None
     lists = os.path.join(entry.run.folder, "installed")
     fs.make_folders(lists)
     path = os.path.join(lists, f"{len(disk.names_in(lists)) + 1}.txt")
-    lines = [f"# {folder!r}", *versions]
-    disk.write_atomically(path, os.fsencode("".join(f"{line}\n" for line in lines)))
+    text = "\n".join([f"# {folder!r}", *versions]) + "\n"
+    disk.write_atomically(path, os.fsencode(text))
     return path
+
+
+def _hints(proof: Proof, versions_file: str | None) -> str:
+    """What undo tells the user about getting the folder back."""
+    hints = ["rebuild it"]
+    if versions_file:
+        hints.append(f"its packages are listed in {short_path(versions_file)}")
+    if proof.unaccounted:
+        hints.append("first copy out the files that came back into it, since an install may overwrite them")
+    return "; ".join(hints)
+
+
+def _move_or_delete(proof: Proof, scrap: str, on_file: Callable[[], None]) -> Sequence[str]:
+    """This returns the paths that have changed since the proof was made."""
+    try:
+        fs.rename(proof.folder, scrap)
+    except OSError:  # the trash is on another file system, or the folder is read-only
+        delete_accounted(proof, on_file)
+        if disk.is_absent(proof.folder):
+            return []
+        return changed_since(proof, proof.folder)
+    return changed_since(proof, scrap)

@@ -21,13 +21,24 @@ def find() -> dict[str, str]:
     """Each abandoned folder, with the git folder that it lost."""
     found = {}
     for folder in places.all_checkouts():
-        git_dir = lost_git_dir(folder)
+        git_dir = _lost_git_dir(folder)
         if git_dir:
             found[folder] = git_dir
     return {folder: found[folder] for folder in disk.outermost(found)}
 
 
-def lost_git_dir(folder: str) -> str | None:
+def find_one(folder: str) -> str | None:
+    """This answers as `find` would for one folder, and reads only the links on the way to it."""
+    checkouts = places.all_checkouts()
+    if folder not in checkouts:
+        return None
+    for other in checkouts:
+        if other != folder and is_within(folder, other) and _lost_git_dir(other):
+            return None
+    return _lost_git_dir(folder)
+
+
+def _lost_git_dir(folder: str) -> str | None:
     """The git folder that this worktree points into, if that is gone and the user is not in it."""
     if is_within(current_directory() or "/", folder):
         return None

@@ -17,7 +17,7 @@ from sweepkit.host import fs, remote
 from sweepkit.kinds.worktrees.data import BranchData, RemoteBranchData
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts
 from sweepkit.kinds.worktrees.kinds import BRANCH, WORKTREE
-from sweepkit.kinds.worktrees.remote_step import delete_remote_branches
+from sweepkit.kinds.worktrees.remote_step import Deletion, delete_remote_branches
 from sweepkit.kinds.worktrees.repositories import Repositories
 from sweepkit.kinds.worktrees.survey import Survey
 
@@ -99,12 +99,12 @@ class RemoteBranchCleaner(Cleaner[RemoteBranchFacts, RemoteBranchData]):
         return survey.remote_branch_facts(data.remote, data.branch, commit, is_own)
 
     def act(self, batch: Sequence[tuple[Item[RemoteBranchData], Entry]]) -> dict[str, str]:
-        doomed, ids = {}, {}
+        deletions, ids = [], {}
         for item, entry in batch:
-            doomed[item.data.branch] = (item.data.commit, entry)
+            deletions.append(Deletion(item.data.branch, item.data.commit, entry))
             ids[item.data.branch] = item.id
         first = batch[0][0].data
-        refused = delete_remote_branches(self._repositories.open(first.repo), first.remote, doomed)
+        refused = delete_remote_branches(self._repositories.open(first.repo), first.remote, deletions)
         return {ids[name]: why for name, why in refused.items()}
 
     def _live_commit(self, survey: Survey, data: RemoteBranchData) -> str | None:

@@ -7,94 +7,109 @@ import os
 from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import IRREVERSIBLE, Branch, Reverser
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, removals
+from sweepkit.host.ref_search import branch_tip, clashing_branches, uses_reftable
 from sweepkit.host.repo import HEADS, Repo
-from sweepkit.host.worktree_list import list_worktrees, needs_branch
+from sweepkit.host.worktree_search import worktrees_needing
 from sweepkit.text import shell_command
 
 STEP = "branch"
 
 
 def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
-    settings = repo.config("--local").section(f"branch.{name}")
-    if fs.is_file(_reflog_file(repo, name)):
-        disk.copy(_reflog_file(repo, name), entry.storage("reflog"))
-    elif fs.is_dir(os.path.join(repo.git_dir, "reftable")):
-        entry.record(IRREVERSIBLE, f"the reflog of {name}, since it was in a reftable (its commits are pinned)")
-    # Unlike `git branch -D`, update-ref checks the old value, but not whether a worktree needs the branch.
-    for worktree in list_worktrees(repo):
-        if needs_branch(repo, worktree, name):
-            raise SweepkitError(f"branch {name} has just been checked out in {worktree.path}")
-    if repo.ignores_case:
-        for ref in repo.refs(HEADS):
-            if ref != HEADS + name and repo.name_key(ref) == repo.name_key(HEADS + name):
-                raise SweepkitError(f"deleting branch {name} could delete {ref[len(HEADS) :]} too; rename one of them")
-    step = entry.record(
-        STEP, f"branch {name} at {commit[:10]}", repo=repo.git_dir, name=name, commit=commit, config=settings
-    )
+    settings = removals.branch_settings(repo, name)
+    _save_reflog(entry, repo, name)
+    _take_last_look(repo, name)
+    text = f"branch {name} at {commit[:10]}"
+    record = entry.record(STEP, text, repo=repo.git_dir, name=name, commit=commit, config=settings)
     try:
         repo.update_refs([f"delete {HEADS}{name} {commit}"])
     except SweepkitError:
-        if repo.commit_at(HEADS + name) != commit:  # someone else moved or deleted it, and that stands
-            step.mark("restored")
+        if branch_tip(repo, name) != commit:  # someone else moved or deleted it, and that stands
+            record.mark("restored")
         raise
     if settings:
-        repo.git("config", "--local", "--remove-section", f"branch.{name}")
+        removals.remove_branch_settings(repo, name)
+
+
+def repo_of(record: Record) -> Repo:
+    git_dir = record.data["repo"]
+    if not fs.is_dir(git_dir):
+        raise SweepkitError(f"the repository {git_dir} is gone; put it back there, and undo again")
+    return Repo(git_dir)
 
 
 def _reflog_file(repo: Repo, name: str) -> str:
     return os.path.join(repo.git_dir, "logs", HEADS + name)
 
 
-def repo_of(step: Record) -> Repo:
-    if not fs.is_dir(step.data["repo"]):
-        raise SweepkitError(f"the repository {step.data['repo']} is gone; put it back there, and undo again")
-    return Repo(step.data["repo"])
+def _save_reflog(entry: Entry, repo: Repo, name: str) -> None:
+    if fs.is_file(_reflog_file(repo, name)):
+        disk.copy(_reflog_file(repo, name), entry.storage("reflog"))
+    elif uses_reftable(repo):
+        text = f"the reflog of {name}, since it was in a reftable (its commits are pinned)"
+        entry.record(IRREVERSIBLE, text)
 
 
-def _obstacle(step: Record) -> str:
-    repo, name, commit = repo_of(step), step.data["name"], step.data["commit"]
-    now = repo.commit_at(HEADS + name)
-    if now == commit or (now and step.under_way):
+def _take_last_look(repo: Repo, name: str) -> None:
+    """Unlike `git branch -D`, update-ref checks the old commit, but not who needs the branch."""
+    users = worktrees_needing(repo, name)
+    if users:
+        raise SweepkitError(f"branch {name} has just been checked out in {users[0].path}")
+    if not repo.ignores_case:
+        return
+    for other in clashing_branches(repo, name):
+        if repo.name_key(other) == repo.name_key(name):
+            raise SweepkitError(f"deleting branch {name} could delete {other} too; rename one of them")
+
+
+def _obstacle(record: Record) -> str:
+    repo = repo_of(record)
+    name, commit = record.data["name"], record.data["commit"]
+    tip = branch_tip(repo, name)
+    if tip == commit or (tip and record.under_way):
         return ""
-    newer = _branch_in_the_way(repo, name)
-    if newer:
+    in_the_way = clashing_branches(repo, name)
+    if tip:
+        in_the_way.append(name)
+    if in_the_way:
+        newer = in_the_way[0]
         rename = shell_command("git", "branch", "-m", newer, newer.replace("/", "-") + "-new")
         return f"a newer branch is named {newer}; rename it (`{rename}`), and undo again"
-    return "" if repo.existing([commit]) else f"commit {commit} is no longer in the repository"
+    if not repo.existing([commit]):
+        return f"commit {commit} is no longer in the repository"
+    return ""
 
 
-def _branch_in_the_way(repo: Repo, name: str) -> str | None:
-    """Git cannot hold both `fix` and `fix/2`, nor `fix` and `Fix` where case is ignored."""
-    wanted = repo.name_key(name) + "/"
-    for ref in repo.refs(HEADS):
-        other = ref[len(HEADS) :]
-        taken = repo.name_key(other) + "/"
-        if taken.startswith(wanted) or wanted.startswith(taken):
-            return other
-    return None
-
-
-def _restore(step: Record) -> None:
-    repo, name, commit = repo_of(step), step.data["name"], step.data["commit"]
-    now = repo.commit_at(HEADS + name)
-    if now is None:
+def _restore(record: Record) -> None:
+    repo = repo_of(record)
+    name, commit = record.data["name"], record.data["commit"]
+    tip = branch_tip(repo, name)
+    if tip is None:
         repo.update_refs([f"create {HEADS}{name} {commit}"])
-    elif now != commit:
+    elif tip != commit:
         return
-    _restore_reflog(step.entry.storage("reflog"), _reflog_file(repo, name))
-    present = repo.config("--local").section(f"branch.{name}")
-    saved = [(key, value) for key, value in step.data["config"]]
-    if present == saved[: len(present)]:  # else they are newer than ours
-        for key, value in saved[len(present) :]:
-            repo.git("config", "--local", "--add", "--", key, value)
+    _restore_reflog(record.entry.storage("reflog"), _reflog_file(repo, name))
+    _restore_settings(repo, name, [(key, value) for key, value in record.data["config"]])
 
 
 def _restore_reflog(saved_file: str, live_file: str) -> None:
-    saved, live = disk.read_bytes(saved_file), disk.read_bytes(live_file) or b""
+    """A live reflog is replaced only if Sweepkit wrote all of it."""
+    saved = disk.read_bytes(saved_file)
+    live = disk.read_bytes(live_file) or b""
     if saved and all(line.endswith(b"\tsweepkit") for line in live.splitlines()):
         fs.make_folders(os.path.dirname(live_file))
         disk.write_atomically(live_file, saved, fs.target_status(saved_file).st_mode & 0o777)
+
+
+def _restore_settings(repo: Repo, name: str, saved: list[tuple[str, str]]) -> None:
+    if not saved:
+        return
+    present = removals.branch_settings(repo, name)
+    if present != saved[: len(present)]:  # they are newer than ours
+        return
+    for key, value in saved[len(present) :]:
+        removals.add_setting(repo, key, value)
 
 
 def _removed_branch(record: Record) -> Branch:

@@ -13,6 +13,8 @@ from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs
+from sweepkit.host.paths import is_within
+from sweepkit.host.worktree_search import with_commit
 from sweepkit.kinds.worktrees import abandoned
 from sweepkit.kinds.worktrees.branch_cleaners import git_folders
 from sweepkit.kinds.worktrees.conductor import archive_advice
@@ -20,7 +22,8 @@ from sweepkit.kinds.worktrees.data import MISSING, StrayData, WorktreeData
 from sweepkit.kinds.worktrees.facts import StrayFacts, WorktreeFacts
 from sweepkit.kinds.worktrees.repositories import Repositories
 from sweepkit.kinds.worktrees.steps import StopViewer
-from sweepkit.kinds.worktrees.strays import find_strays
+from sweepkit.kinds.worktrees.strays import Stray, find_stray
+from sweepkit.kinds.worktrees.survey import Survey
 
 Folder = TypeVar("Folder", WorktreeData, StrayData)
 
@@ -40,8 +43,7 @@ class _FolderCleaner(Cleaner[Facts, Folder]):
     def act(self, batch: Sequence[tuple[Item[Folder], Entry]]) -> dict[str, str]:
         for item, entry in batch:
             if item.data.viewers:
-                for viewer in item.data.viewers:
-                    StopViewer(viewer).perform(entry, self.setting)
+                self._stop_viewers(item, entry)
                 item = self._judge_without_viewers(item)
             for step in item.kind.steps(item):
                 step.perform(entry, self.setting)
@@ -49,6 +51,11 @@ class _FolderCleaner(Cleaner[Facts, Folder]):
 
     def advice(self, items: Sequence[Item[Folder]]) -> list[str]:
         return [archive_advice(item.data.path) for item in items]
+
+    def _stop_viewers(self, item: Item[Folder], entry: Entry) -> None:
+        for step in item.kind.steps(item):
+            if isinstance(step, StopViewer):
+                step.perform(entry, self.setting)
 
     def _judge_without_viewers(self, item: Item[Folder]) -> Item[Folder]:
         """A viewer rewrites its page as it exits. Anything else that changed stops the removal."""
@@ -79,17 +86,17 @@ class StrayCleaner(_FolderCleaner[StrayFacts, StrayData]):
         if data.abandoned:
             return self._observe_abandoned(data)
         survey = self._repositories.survey(data.repo, path=data.path)
-        strays = {stray.path: stray for stray in find_strays(survey.repo, survey.worktrees)}
-        if data.path not in strays:
+        stray = _stray_at(survey, data.path)
+        if stray is None:
             raise NotOffered("nothing shows that it is a stray folder of this repository")
         why = survey.why_kept(path=data.path)
         if why:
             raise NotOffered(f"it is {why}")
         # This run may just have settled the notes, so the fingerprint leaves them out.
-        return survey.stray_facts(strays[data.path], data.note_files or ())
+        return survey.stray_facts(stray, data.note_files or ())
 
     def _observe_abandoned(self, data: StrayData) -> StrayFacts:
-        git_dir = abandoned.find().get(data.path)
+        git_dir = abandoned.find_one(data.path)
         if git_dir is None:
             raise NotOffered("nothing shows that its repository was deleted")
         return abandoned.observe(data.path, git_dir, self._repositories.usage())
@@ -135,6 +142,15 @@ class WorktreeCleaner(_FolderCleaner[WorktreeFacts, WorktreeData]):
 
     def _deletes_more(self, before: WorktreeData, after: WorktreeData) -> bool:
         return not set(after.rebuildable).issubset(before.rebuildable)
+
+
+def _stray_at(survey: Survey, path: str) -> Stray | None:
+    worktrees = []
+    for worktree in survey.worktrees:
+        if is_within(path, worktree.path):  # it may track the folder
+            worktree = with_commit(survey.repo, worktree)
+        worktrees.append(worktree)
+    return find_stray(survey.repo, worktrees, path)
 
 
 def _is_under(path: str, folders: Collection[str]) -> bool:

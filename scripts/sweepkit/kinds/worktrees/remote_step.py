@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Mapping
+from typing import NamedTuple, Sequence
 
 from sweepkit.core import pins
 from sweepkit.core.journal import Entry, Record
@@ -13,36 +13,46 @@ from sweepkit.host.repo import Repo
 from sweepkit.kinds.worktrees.branch_step import repo_of
 
 STEP = "remote-branch"
+_NO_BRANCH = ""  # in a push, in place of a commit
 
 
-def delete_remote_branches(repo: Repo, remote_name: str, doomed: Mapping[str, tuple[str, Entry]]) -> dict[str, str]:
-    """`doomed` maps each name to the commit that it must still have. Returns the names refused, with why."""
-    steps = {}
-    for name, (commit, entry) in doomed.items():
+class Deletion(NamedTuple):
+    branch: str
+    commit: str  # the branch goes only if it is still at this one
+    entry: Entry
+
+
+def delete_remote_branches(repo: Repo, remote_name: str, deletions: Sequence[Deletion]) -> dict[str, str]:
+    """This returns the branches that the remote refused to delete, each with why."""
+    records, changes = {}, {}
+    for name, commit, entry in deletions:
         pins.pin(entry, repo, commit)
         text = f"branch {name} on {remote_name} at {commit[:10]}"
-        steps[name] = entry.record(STEP, text, repo=repo.git_dir, remote=remote_name, name=name, commit=commit)
-    refused = remote.push(repo, remote_name, {name: (commit, "") for name, (commit, _) in doomed.items()})
-    for name in refused:
-        steps[name].mark("restored")
-    return {name: f"{remote_name} refused: {why}" for name, why in refused.items()}
+        records[name] = entry.record(STEP, text, repo=repo.git_dir, remote=remote_name, name=name, commit=commit)
+        changes[name] = (commit, _NO_BRANCH)
+    refusals = {}
+    for name, why in remote.push(repo, remote_name, changes).items():
+        records[name].mark("restored")
+        refusals[name] = f"{remote_name} refused: {why}"
+    return refusals
 
 
-def _live_commit(step: Record) -> str | None:
-    return remote.branches(repo_of(step), step.data["remote"]).get(step.data["name"])
+def _live_commit(record: Record) -> str | None:
+    return remote.branches(repo_of(record), record.data["remote"]).get(record.data["name"])
 
 
-def _obstacle(step: Record) -> str:
-    if step.under_way or _live_commit(step) in (None, step.data["commit"]):
+def _obstacle(record: Record) -> str:
+    if record.under_way or _live_commit(record) in (None, record.data["commit"]):
         return ""
-    return "{remote} has a newer branch named {name}; the old one was at {commit}".format(**step.data)
+    return "{remote} has a newer branch named {name}; the old one was at {commit}".format(**record.data)
 
 
-def _restore(step: Record) -> None:
-    remote_name, name = step.data["remote"], step.data["name"]
-    if _live_commit(step) is None and (
-        refused := remote.push(repo_of(step), remote_name, {name: ("", step.data["commit"])})
-    ):
+def _restore(record: Record) -> None:
+    if _live_commit(record) is not None:
+        return
+    remote_name, name = record.data["remote"], record.data["name"]
+    refused = remote.push(repo_of(record), remote_name, {name: (_NO_BRANCH, record.data["commit"])})
+    if refused:
         raise SweepkitError(f"{remote_name} refused: {refused[name]}")
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Iterable
+from typing import Collection, Iterable, Sequence
 
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host.forge.client import Forges
-from sweepkit.host.repo import Repo
+from sweepkit.host.ref_search import RefSearch, branch_tip
+from sweepkit.host.repo import HEADS, REMOTES, Ref, Repo
+from sweepkit.host.worktree_list import list_worktrees
+from sweepkit.host.worktree_search import worktrees_around
 from sweepkit.kinds.worktrees.data import Options, TipData
 from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.fetching import Fetched, fetch_all
@@ -52,6 +55,7 @@ class Repositories:
         self._options = setting.plan.options_as(Options)
         self._repos: dict[str, Repo] = {}
         self._evidence: dict[str, Evidence] = {}
+        self._ref_searches: dict[str, RefSearch] = {}
 
     def open(self, root: str) -> Repo:
         if root not in self._repos:
@@ -81,7 +85,47 @@ class Repositories:
         """A fresh look, which can answer for this branch and this folder only."""
         repo = self.open(root)
         evidence = self.evidence(root)
-        return Survey(repo, Listing.whole(repo), self._options, evidence, self.usage())
+        config = repo.config()
+        worktrees = worktrees_around(repo, branch, path)
+        branches = {branch}
+        branches.update(worktree.branch for worktree in worktrees if worktree.path == path)
+        listing = Listing(config, worktrees, self._refs_of(repo, branches - {""}, config.remotes))
+        return Survey(repo, listing, self._options, evidence, self.usage())
 
     def usage(self) -> UsageProbe:
         return UsageProbe(self._setting.process_table)
+
+    def _refs_of(self, repo: Repo, branches: Collection[str], remotes: Sequence[str]) -> dict[str, Ref]:
+        if not branches:
+            return {}
+        refs = []
+        for branch in branches:
+            refs.append(HEADS + branch)
+            for remote in remotes:
+                refs.append(f"{REMOTES}{remote}/{branch}")
+        if repo.root not in self._ref_searches:
+            self._ref_searches[repo.root] = RefSearch(repo)
+        return self._ref_searches[repo.root].around(refs)
+
+
+class Remains:
+    """What the repositories hold once all the items are done. Each is listed once, for all steps."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._repositories = setting.shared(Repositories)
+        self._branches: dict[str, set[str]] = {}
+        self._worktrees: dict[str, set[str]] = {}
+
+    def has_branch(self, root: str, name: str) -> bool:
+        repo = self._repositories.open(root)
+        if root not in self._branches:
+            self._branches[root] = set(map(repo.name_key, repo.refs(HEADS)))
+        if repo.name_key(HEADS + name) not in self._branches[root]:
+            return False
+        return branch_tip(repo, name) is not None  # git knows whether another spelling counts
+
+    def has_worktree(self, root: str, path: str) -> bool:
+        if root not in self._worktrees:
+            worktrees = list_worktrees(self._repositories.open(root))
+            self._worktrees[root] = {worktree.path for worktree in worktrees}
+        return path in self._worktrees[root]

@@ -19,7 +19,7 @@ from sweepkit.host.build_output.proof import Proof
 from sweepkit.host.ignored import prove_folders
 from sweepkit.host.processes import signals
 from sweepkit.host.repo import HEADS, Repo, reflogs
-from sweepkit.host.worktree_list import Worktree, list_worktrees, remembered_commits
+from sweepkit.host.worktree_list import Worktree, find_worktree, remembered_commits
 from sweepkit.kinds.worktrees.branch_step import delete_branch
 from sweepkit.kinds.worktrees.data import (
     MISSING,
@@ -30,20 +30,22 @@ from sweepkit.kinds.worktrees.data import (
     Viewer,
     WorktreeData,
 )
-from sweepkit.kinds.worktrees.remote_step import delete_remote_branches
-from sweepkit.kinds.worktrees.repositories import Repositories
-from sweepkit.kinds.worktrees.worktree_step import remove_worktree
+from sweepkit.kinds.worktrees.remote_step import Deletion, delete_remote_branches
+from sweepkit.kinds.worktrees.repositories import Remains, Repositories
+from sweepkit.kinds.worktrees.worktree_step import HEAD_OR_LOCK_CHANGED, remove_worktree
 from sweepkit.text import some_of
 
 _VIEWER_GRACE_SECONDS = 5.0
 
 
 def for_stray(data: StrayData) -> list[Step]:
-    return [*_stop_viewers(data.viewers), TrashFolder(data.path, "move the folder to the trash")]
+    steps = _stop_viewers(data.viewers, _loss([], data.viewers))
+    return [*steps, TrashFolder(data.path)]
 
 
 def for_worktree(data: WorktreeData, lock_is_stale: bool) -> list[Step]:
-    steps = _stop_viewers(data.viewers)
+    loss = _loss(data.rebuildable, data.viewers)
+    steps = _stop_viewers(data.viewers, loss)
     steps.append(PinWorktree(data, lock_is_stale))
     if data.state == MISSING:
         return [*steps, RemoveWorktree(data, "clear git's entry for it")]
@@ -52,7 +54,7 @@ def for_worktree(data: WorktreeData, lock_is_stale: bool) -> list[Step]:
     if data.state == UNLINKED:
         wording = "move the folder to the trash"
         steps.append(Trash.whole(data.path, ""))
-    steps += _clear_ignored_files(data)
+    steps += _clear_ignored_files(data, loss)
     if not data.branch:
         return [*steps, RemoveWorktree(data, wording)]
     steps.append(RemoveWorktree(data, f"{wording}, and delete branch {data.branch}"))
@@ -65,12 +67,20 @@ def for_branch(data: BranchData) -> list[Step]:
     return [PinBranch(data), DeleteBranch(data.repo, data.branch, data.commit, wording)]
 
 
-def _stop_viewers(viewers: Sequence[Viewer]) -> list[Step]:
+def _stop_viewers(viewers: Sequence[Viewer], loss: str) -> list[Step]:
     """These come first, since a viewer rewrites its page as it exits."""
-    return [StopViewer(viewer) for viewer in viewers]
+    return [StopViewer(viewer, loss) for viewer in viewers]
 
 
-def _clear_ignored_files(data: WorktreeData) -> list[Step]:
+def _loss(rebuildable: Sequence[str], viewers: Sequence[Viewer]) -> str:
+    """All of an item's final steps give this one phrase, so that its card has a single list."""
+    names = list(rebuildable)
+    for viewer in viewers:
+        names.append(f"its viewer, pid {viewer.pid}")
+    return f"losing {some_of(names)}"
+
+
+def _clear_ignored_files(data: WorktreeData, loss: str) -> list[Step]:
     steps: list[Step] = []
     if data.rebuildable:
         steps.append(ProveBuildOutput(data.path, data.rebuildable))
@@ -79,19 +89,20 @@ def _clear_ignored_files(data: WorktreeData) -> list[Step]:
     if data.unaccounted:
         steps.append(NameUnaccounted(data.unaccounted))
     if data.rebuildable:
-        steps.append(DiscardBuildOutput(data.path, data.rebuildable))
+        steps.append(DiscardBuildOutput(data.path, data.rebuildable, loss))
     return steps
 
 
 @dataclass(frozen=True)
 class StopViewer(Step):
     viewer: Viewer
+    item_loss: str
 
     def text(self) -> str:
         return f"stop the dashboard viewer, pid {self.viewer.pid}"
 
     def loss(self) -> str:
-        return f"losing its viewer, pid {self.viewer.pid}"
+        return self.item_loss
 
     def perform(self, entry: Entry, setting: Setting) -> None:
         pid = self.viewer.pid
@@ -110,10 +121,9 @@ class StopViewer(Step):
 @dataclass(frozen=True)
 class TrashFolder(Step):
     path: str
-    wording: str
 
     def text(self) -> str:
-        return self.wording
+        return "move the folder to the trash"
 
     def perform(self, entry: Entry, setting: Setting) -> None:
         trash.save(entry, self.path, os.path.basename(self.path))
@@ -172,12 +182,13 @@ class DiscardBuildOutput(Step):
 
     root: str
     folders: Sequence[str]
+    item_loss: str
 
     def text(self) -> str:
         return f"delete {some_of(self.folders, 5)}"
 
     def loss(self) -> str:
-        return f"losing {some_of(self.folders)}"
+        return self.item_loss
 
     def perform(self, entry: Entry, setting: Setting) -> None:
         proofs = _handover(setting).proofs
@@ -203,8 +214,7 @@ class RemoveWorktree(Step):
 
     def leftovers(self, setting: Setting) -> list[str]:
         left = _folder_left(self.data.path)
-        repo = _open(setting, self.data.repo)
-        if any(worktree.path == self.data.path for worktree in list_worktrees(repo)):
+        if setting.shared(Remains).has_worktree(self.data.repo, self.data.path):
             left.append("git's entry for it")
         return left
 
@@ -239,7 +249,7 @@ class DeleteBranch(Step):
         delete_branch(entry, _open(setting, self.repo), self.name, self.commit)
 
     def leftovers(self, setting: Setting) -> list[str]:
-        if _open(setting, self.repo).commit_at(HEADS + self.name):
+        if setting.shared(Remains).has_branch(self.repo, self.name):
             return ["its branch"]
         return []
 
@@ -255,8 +265,8 @@ class DeleteFromRemote(Step):
 
     def perform(self, entry: Entry, setting: Setting) -> None:
         data = self.data
-        doomed = {data.branch: (data.commit, entry)}
-        refused = delete_remote_branches(_open(setting, data.repo), data.remote, doomed)
+        deletion = Deletion(data.branch, data.commit, entry)
+        refused = delete_remote_branches(_open(setting, data.repo), data.remote, [deletion])
         if refused:
             raise SweepkitError(refused[data.branch])
 
@@ -280,11 +290,12 @@ def _open(setting: Setting, root: str) -> Repo:
 
 
 def _as_judged(repo: Repo, data: WorktreeData, lock_is_stale: bool) -> Worktree:
-    for worktree in list_worktrees(repo):
-        is_same = (worktree.path, worktree.branch, worktree.commit) == (data.path, data.branch, data.commit)
-        if is_same and (worktree.lock is None or lock_is_stale):
-            return worktree
-    raise SweepkitError("its HEAD or its lock changed at the last moment")
+    worktree = find_worktree(repo, data.path)
+    if worktree is None or (worktree.branch, worktree.commit) != (data.branch, data.commit):
+        raise SweepkitError(HEAD_OR_LOCK_CHANGED)
+    if worktree.lock is not None and not lock_is_stale:
+        raise SweepkitError(HEAD_OR_LOCK_CHANGED)
+    return worktree
 
 
 def _folder_left(path: str) -> list[str]:

@@ -1,0 +1,140 @@
+"""Asking about a few refs, in a repository that may have thousands.
+
+`git for-each-ref` opens every ref beside the one that it is asked for. These functions read only
+the names from the disk, and then ask git about the refs that matter. Git has the last word on
+anything out of the ordinary.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Iterator, Sequence
+
+from sweepkit.host import disk
+from sweepkit.host.git import rows
+from sweepkit.host.repo import HEADS, REMOTES, Ref, Repo
+
+_SYMBOLIC = "ref:"
+
+
+class RefSearch:
+    """Looks up branches and remote-tracking refs, afresh each time."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        # Git replaces a ref's file to change it, so one with the same inode need not be read again.
+        self._plain_files: dict[str, int] = {}
+
+    def around(self, refs: Sequence[str]) -> dict[str, Ref]:
+        """Those of the refs that exist, and at least the others that bear on them.
+
+        Another ref bears on one if it is a symbolic ref to it, or spells it in another case.
+        """
+        try:
+            found = self._look_up_if_ordinary(refs)
+        except OSError:
+            found = None
+        if found is None:
+            return self._repo.refs(HEADS, REMOTES)
+        return found
+
+    def _look_up_if_ordinary(self, refs: Sequence[str]) -> dict[str, Ref] | None:
+        repo = self._repo
+        if not _can_go_by_names(repo, refs):
+            return None
+        names, entangled = self._read_names()
+        keys = set(map(repo.name_key, refs))
+        if keys.intersection(map(repo.name_key, entangled)):
+            return None
+        if repo.ignores_case and keys.intersection(map(repo.name_key, names.difference(refs))):
+            return None
+        existing = sorted(names.intersection(refs))
+        if not existing:
+            return {}
+        result = repo.git.attempt("show-ref", "--verify", "--hash", *existing)
+        if result.code != 0:
+            return None
+        return {ref: Ref(commit, "") for ref, commit in zip(existing, rows(result.text))}
+
+    def _read_names(self) -> tuple[set[str], set[str]]:
+        """All the names, and those at either end of a symbolic ref."""
+        names: set[str] = set()
+        entangled: set[str] = set()
+        for prefix in (HEADS, REMOTES):
+            for name, file in _loose_refs(self._repo, prefix):
+                names.add(name)
+                if self._plain_files.get(name) == file.inode():
+                    continue
+                if file.is_symlink():  # how git once wrote symbolic refs
+                    entangled.update((name, os.readlink(file.path)))
+                    continue
+                content = disk.read_line(file.path) or ""
+                if content.startswith(_SYMBOLIC):
+                    entangled.update((name, content[len(_SYMBOLIC) :].strip()))
+                else:
+                    self._plain_files[name] = file.inode()
+            names.update(_packed_refs(self._repo, prefix))
+        return names, entangled
+
+
+def branch_tip(repo: Repo, name: str) -> str | None:
+    """The commit of this branch, if there is such a branch."""
+    result = repo.git.attempt("show-ref", "--verify", "--hash", HEADS + name)
+    if result.code == 0:
+        return result.text.strip()
+    if "not a valid ref" in result.complaint:
+        return None
+    return repo.commit_at(HEADS + name)
+
+
+def clashing_branches(repo: Repo, name: str) -> list[str]:
+    """The other branches that git cannot hold beside this one.
+
+    It cannot hold both `fix` and `fix/2`, nor `fix` and `Fix` where case is ignored.
+    """
+    ref = HEADS + name
+    if _can_go_by_names(repo, [ref]):
+        names = [loose for loose, _ in _loose_refs(repo, HEADS)] + _packed_refs(repo, HEADS)
+        if not _clashing(repo, ref, names):
+            return []
+    return [other[len(HEADS) :] for other in _clashing(repo, ref, list(repo.refs(HEADS)))]
+
+
+def _clashing(repo: Repo, ref: str, names: Sequence[str]) -> list[str]:
+    own = repo.name_key(ref) + "/"
+    clashing = []
+    for name in names:
+        other = repo.name_key(name) + "/"
+        if name != ref and (other.startswith(own) or own.startswith(other)):
+            clashing.append(name)
+    return clashing
+
+
+def uses_reftable(repo: Repo) -> bool:
+    """Whether its refs, HEADs and reflogs are in a database rather than in files."""
+    return os.path.isdir(os.path.join(repo.git_dir, "reftable"))
+
+
+def _can_go_by_names(repo: Repo, refs: Sequence[str]) -> bool:
+    """A disk may compose an accented name differently from git."""
+    return not uses_reftable(repo) and all(map(str.isascii, refs))
+
+
+def _loose_refs(repo: Repo, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Read these before the packed refs: git packs a ref before it deletes the ref's file."""
+    try:
+        entries = disk.entries(os.path.join(repo.git_dir, prefix))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    for entry in entries:
+        if entry.is_dir():
+            yield from _loose_refs(repo, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
+
+
+def _packed_refs(repo: Repo, prefix: str) -> list[str]:
+    """Each line of the file is "COMMIT REF"."""
+    packed = disk.read_bytes(os.path.join(repo.git_dir, "packed-refs")) or b""
+    return re.findall(f" ({prefix}.*)", os.fsdecode(packed))

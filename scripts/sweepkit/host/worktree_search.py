@@ -1,0 +1,154 @@
+"""Finding the worktrees that bear on one branch or folder, in a repository that may have hundreds.
+
+Only a look at every worktree shows that none has a branch checked out. So each gets a few system
+calls, and git is asked about those that matter. Git has the last word on anything out of the ordinary.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from sweepkit.host import disk
+from sweepkit.host.file_history import head_commit
+from sweepkit.host.git import Git
+from sweepkit.host.ref_search import uses_reftable
+from sweepkit.host.repo import COMMIT_ID, HEADS, Repo
+from sweepkit.host.worktree_list import Worktree, find_worktree, list_worktrees, needs_branch, registered_path
+
+_ON_A_BRANCH = f"ref: {HEADS}"
+_NAMING_BRANCHES = ("rebase-merge", "rebase-apply", "BISECT_START")  # left by a paused operation
+_LONGEST_LINE = 8192
+
+
+class _Unusual(Exception):
+    """Only git's own list can be trusted here."""
+
+
+class _Glance(NamedTuple):
+    path: str
+    admin_dir: str
+    branch: str  # as its HEAD spells it; empty when detached
+    may_need_others: bool  # a paused operation may return to some other branch
+
+
+def worktrees_around(repo: Repo, branch: str = "", path: str = "") -> list[Worktree]:
+    """Every worktree, the main one first, but most of them with only their two folders filled in.
+
+    Whole are the one at `path`, and all that may need its branch or `branch`.
+    """
+    try:
+        return _worktrees_around(repo, branch, path)
+    except (_Unusual, OSError):
+        return list_worktrees(repo)
+
+
+def worktrees_needing(repo: Repo, branch: str) -> list[Worktree]:
+    """Those that have the branch checked out, or that a paused operation will return to it."""
+    return [worktree for worktree in worktrees_around(repo, branch) if needs_branch(repo, worktree, branch)]
+
+
+def with_commit(repo: Repo, worktree: Worktree) -> Worktree:
+    """Fill in the commit of a worktree from `worktrees_around`."""
+    commit = head_commit(Git(repo.root, worktree.admin_dir)) if worktree.admin_dir else ""
+    if commit:
+        return worktree._replace(commit=commit)
+    return find_worktree(repo, worktree.path) or worktree
+
+
+def registered_paths(git_dir: str) -> dict[str, str | None]:
+    """`registered_path` for each administrative folder, at a fraction of its cost."""
+    parent = os.path.join(git_dir, "worktrees")
+    real_folders: dict[str, str] = {}
+    paths = {}
+    for name in disk.names_in(parent):
+        admin_dir = f"{parent}/{name}"
+        try:
+            paths[admin_dir] = _registered_path(admin_dir, real_folders) or None
+        except (_Unusual, OSError):
+            paths[admin_dir] = registered_path(admin_dir)
+    return paths
+
+
+def _worktrees_around(repo: Repo, branch: str, path: str) -> list[Worktree]:
+    glances = _glance_at_all(repo)
+    branches = {branch}
+    branches.update(glance.branch for glance in glances if glance.path == path)
+    keys = set(map(repo.name_key, branches - {""}))
+
+    worktrees = []
+    for glance in glances:
+        is_main = glance.admin_dir == repo.git_dir
+        may_need_one = bool(keys) and (glance.may_need_others or repo.name_key(glance.branch) in keys)
+        if glance.path != path and not may_need_one:
+            worktrees.append(Worktree(glance.path, glance.admin_dir, "", "", is_main, None, "", ()))
+            continue
+        whole = None if is_main else find_worktree(repo, glance.path)
+        if whole is None:
+            raise _Unusual
+        worktrees.append(whole)
+    return worktrees
+
+
+def _glance_at_all(repo: Repo) -> list[_Glance]:
+    """In the order of git's list."""
+    if uses_reftable(repo):
+        raise _Unusual
+    parent = os.path.join(repo.git_dir, "worktrees")
+    real_folders: dict[str, str] = {}
+    linked = []
+    for name in disk.names_in(parent):
+        admin_dir = f"{parent}/{name}"
+        path = _registered_path(admin_dir, real_folders)
+        if path:
+            linked.append(_glance(path, admin_dir))
+    glances = [_glance(repo.root, repo.git_dir), *sorted(linked)]
+    if len({glance.path for glance in glances}) < len(glances):
+        raise _Unusual
+    return glances
+
+
+def _glance(path: str, admin_dir: str) -> _Glance:
+    head = _read_line(f"{admin_dir}/HEAD")
+    if head.startswith(_ON_A_BRANCH):
+        branch = head[len(_ON_A_BRANCH) :].strip(" \t")
+    elif COMMIT_ID.fullmatch(head):
+        branch = ""
+    else:
+        raise _Unusual
+    for name in _NAMING_BRANCHES:
+        if os.access(f"{admin_dir}/{name}", os.F_OK):
+            return _Glance(path, admin_dir, branch, may_need_others=True)
+    return _Glance(path, admin_dir, branch, may_need_others=False)
+
+
+def _registered_path(admin_dir: str, real_folders: dict[str, str]) -> str:
+    """Empty where git sees no worktree. Most share a parent, which `real_folders` has resolved."""
+    try:
+        link = _read_line(f"{admin_dir}/gitdir")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    folder, _, last = link.rpartition("/")
+    parent, _, name = folder.rpartition("/")
+    if last != ".git" or not parent or name in ("", ".", ".."):
+        raise _Unusual
+    if not parent.startswith("/"):
+        parent = f"{admin_dir}/{parent}"
+    if parent not in real_folders:
+        real_folders[parent] = os.path.realpath(parent).rstrip("/")
+    path = f"{real_folders[parent]}/{name}"
+    if os.path.islink(path):
+        raise _Unusual
+    return path
+
+
+def _read_line(path: str) -> str:
+    """This is several times faster than `disk.read_line`, and raises for a symlink or no file."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    try:
+        line = os.fsdecode(os.read(descriptor, _LONGEST_LINE)).rstrip("\r\n")
+    finally:
+        os.close(descriptor)
+    if "\n" in line or "\0" in line:
+        raise _Unusual
+    return line
