@@ -7,10 +7,14 @@ import os
 
 
 class SweepkitError(Exception):
+    """A failure that the user can act on. It is shown without a traceback."""
+
     exit_code = 1
 
 
 class UsageError(SweepkitError):
+    """The command was given wrong arguments."""
+
     exit_code = 2
 
 
@@ -24,11 +28,18 @@ EXPECTED = (SweepkitError, OSError)
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    message = str(error)  # it may quote another program, such as git
+    return os.strerror(errno.ENOSPC) in message or os.strerror(errno.EDQUOT) in message
 
 
 def explain(error: BaseException) -> str:
-    where = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
+    """The error as a message for the user."""
+    cause = str(error)
+    where = ""
+    if isinstance(error, OSError):
+        cause = error.strerror or cause
+        if error.filename:
+            where = f" ({error.filename})"
     if is_disk_full(error):
         return f"the disk is full{where}; free some space and run the command again"
-    return f"{error.strerror or error}{where}" if isinstance(error, OSError) else str(error)
+    return f"{cause}{where}"

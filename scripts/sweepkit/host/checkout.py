@@ -1,25 +1,34 @@
-"""What a checkout holds that its HEAD commit does not, including what `git status` keeps quiet about."""
+"""What a checkout holds that its HEAD commit does not, even where `git status` keeps quiet."""
 
 from __future__ import annotations
 
-import hashlib
-import io
 import os
 import re
 import stat
 from itertools import filterfalse
-from typing import Collection, Iterable, Iterator, NamedTuple, Sequence
+from typing import Collection, Iterable, Iterator, Mapping, NamedTuple
 
 from sweepkit.host import disk
-from sweepkit.host.git import Git, GitError, as_lines, rows
+from sweepkit.host.blobs import blob_id as blob_id
+from sweepkit.host.blobs import raw_blob_id as raw_blob_id
+from sweepkit.host.blobs import read_blobs as read_blobs
+from sweepkit.host.git import Git, rows
 from sweepkit.host.worktree_list import Worktree
 
+# The modes that git gives to the entries of an index.
 SUBMODULE = "160000"
 SYMLINK = "120000"
+_EXECUTABLE = "100755"
+_FILE = "100644"
+
+# This prints "TAG MODE BLOB STAGE<tab>PATH<nul>" for each entry. The tag is H for an ordinary one,
+# M for an unmerged one, and S under skip-worktree. It is in lower case under assume-unchanged.
 _LIST_INDEX = ("ls-files", "--stage", "-v", "-z")
-_TRUST_NO_SHORTCUT = ("-c", "core.untrackedCache=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
 _PATH_OF_ROW = re.compile(r"\t([^\0]*)")
 _SPECIAL_ROW = re.compile(rf"\0((?:[^H]|H {SUBMODULE})[^\0]*)")
+
+# With other values, `git status` can miss a change.
+_TRUST_NO_SHORTCUT = ("core.untrackedCache=false", "core.trustctime=true", "core.checkStat=default")
 
 
 class IndexEntry(NamedTuple):
@@ -30,67 +39,65 @@ class IndexEntry(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """Paths are relative to the checkout."""
+    """What a checkout holds beyond its HEAD commit. Paths are relative to the checkout."""
 
     changed: list[str]
     untracked: list[str]
     hidden_edits: list[str]  # under assume-unchanged or skip-worktree
-    unseen: list[str]  # neither tracked, untracked nor ignored: a nested .git, or a file in an empty submodule
+    unseen: list[str]  # git does not report these: a nested .git, or a file in an empty submodule
     submodules: list[str]  # the populated ones
     ignored: list[str]  # a wholly ignored folder is one entry
     index_locked: bool
 
 
-def read_index(git: Git) -> dict[str, IndexEntry]:
-    return _parse_index(rows(git(*_LIST_INDEX), "\0"))
-
-
-def _split_index(git: Git) -> tuple[set[str], dict[str, IndexEntry]]:
-    """The plain files, which `git status` has looked at, and the few other entries. Only those are worth parsing."""
-    listing = git(*_LIST_INDEX)
-    special = _parse_index(_SPECIAL_ROW.findall("\0" + listing))
-    plain = set(_PATH_OF_ROW.findall(listing))
-    plain.difference_update(special)
-    return plain, special
-
-
-def _parse_index(listing: Iterable[str]) -> dict[str, IndexEntry]:
-    index = {}
-    for row in listing:
-        meta, _, path = row.partition("\t")
-        tag, mode, blob, _ = meta.split(" ")
-        index[path] = IndexEntry(mode, blob, tag.islower(), tag in "Ss")
-    return index
-
-
-def read_blobs(git: Git, blobs: Sequence[str], at_once: int = 500) -> Iterator[bytes]:
-    for start in range(0, len(blobs), at_once):
-        batch = blobs[start : start + at_once]
-        output = io.BytesIO(git.attempt("cat-file", "--batch", stdin=as_lines(batch)).out)
-        for blob in batch:
-            header = output.readline().split()
-            content = output.read(int(header[2]) + 1) if len(header) == 3 else b""
-            if not content or len(content) <= int(header[2]):
-                raise GitError(f"git cannot read the blob {blob}; run git fsck")
-            yield content[:-1]
-
-
 def read_contents(worktree: Worktree) -> Contents:
-    changed, untracked, ignored = read_status(worktree.git)
-    plain, special = _split_index(worktree.git)
-    gitlinks = [path for path, entry in special.items() if entry.mode == SUBMODULE]
-    submodules = [path for path in gitlinks if os.path.lexists(os.path.join(worktree.path, path, ".git"))]
-    if not submodules:  # a deinitialised submodule leaves its repository here, and git still refuses to remove it
-        submodules = disk.names_in(os.path.join(worktree.admin_dir, "modules"))
+    git = worktree.git
+    changed, untracked, ignored = read_status(git)
+    plain, special = _split_index(git)
+    submodules = _populated_submodules(worktree, special)
+    hidden_edits = []
+    for path, entry in special.items():
+        if _has_hidden_edit(worktree, path, entry):
+            hidden_edits.append(path)
+    reported = {".git", *changed, *untracked, *ignored, *submodules}
     return Contents(
         changed=changed,
         untracked=untracked,
-        hidden_edits=[path for path, entry in special.items() if _has_hidden_edit(worktree, path, entry)],
-        unseen=_unseen(worktree.path, plain, special, {".git", *changed, *untracked, *ignored, *submodules}),
+        hidden_edits=hidden_edits,
+        unseen=_unseen(worktree.path, plain, special, reported),
         submodules=submodules,
         ignored=ignored,
         index_locked=os.path.exists(os.path.join(worktree.admin_dir, "index.lock")),
     )
+
+
+def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str], list[str]]:
+    """The changed, the untracked and the ignored paths.
+
+    `each_file` names the files in untracked folders, and stays out of submodules.
+    """
+    command = []
+    for setting in _TRUST_NO_SHORTCUT:
+        command += ["-c", setting]
+    command += ["status", "--porcelain", "-z"]
+    if each_file:
+        command += ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]
+    else:
+        command += ["--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=none"]
+
+    changed = []
+    untracked = []
+    ignored = []
+    # Each row is a code of two characters, a space and a path. A folder's ends with a slash.
+    for row in rows(git(*command, "--no-renames"), "\0"):
+        code, path = row[:2], row[3:].rstrip("/")
+        if code == "??":
+            untracked.append(path)
+        elif code == "!!":
+            ignored.append(path)
+        else:
+            changed.append(path)
+    return changed, untracked, ignored
 
 
 def staged_paths(worktree: Worktree) -> list[str]:
@@ -98,28 +105,52 @@ def staged_paths(worktree: Worktree) -> list[str]:
     if disk.is_absent(os.path.join(worktree.admin_dir, "index")):
         return []
     git = Git(worktree.admin_dir, worktree.admin_dir)
-    differing = ("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "-z", "HEAD", "--")
-    return rows(git(*differing) if worktree.commit else git("ls-files", "-z"), "\0")
+    if not worktree.commit:
+        return rows(git("ls-files", "-z"), "\0")
+    options = ("--cached", "--name-only", "--ignore-submodules=none", "-z")
+    return rows(git("diff-index", *options, "HEAD", "--"), "\0")
 
 
-def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str], list[str]]:
-    """Changed, untracked and ignored paths. `each_file` opens untracked folders, and stays out of submodules."""
-    untracked, ignored, submodules = ("all", "matching", "all") if each_file else ("normal", "traditional", "none")
-    options = (
-        f"--untracked-files={untracked}",
-        f"--ignored={ignored}",
-        f"--ignore-submodules={submodules}",
-        "--no-renames",
-    )
-    listing = git(*_TRUST_NO_SHORTCUT, "status", "--porcelain", "-z", *options)
-    changed: list[str] = []
-    by_code: dict[str, list[str]] = {"??": [], "!!": []}
-    for row in rows(listing, "\0"):
-        by_code.get(row[:2], changed).append(row[3:].rstrip("/"))
-    return changed, by_code["??"], by_code["!!"]
+def read_index(git: Git) -> dict[str, IndexEntry]:
+    return _parse_index(rows(git(*_LIST_INDEX), "\0"))
+
+
+def _split_index(git: Git) -> tuple[set[str], dict[str, IndexEntry]]:
+    """The paths of the plain files, which `git status` has looked at, and the few other entries.
+
+    An index can be huge, so regular expressions sort its rows, and only the others are parsed.
+    """
+    listing = git(*_LIST_INDEX)
+    special = _parse_index(_SPECIAL_ROW.findall("\0" + listing))
+    plain = set(_PATH_OF_ROW.findall(listing))
+    plain.difference_update(special)
+    return plain, special
+
+
+def _parse_index(index_rows: Iterable[str]) -> dict[str, IndexEntry]:
+    index = {}
+    for row in index_rows:
+        details, _, path = row.partition("\t")
+        tag, mode, blob, _ = details.split(" ")
+        assumed_unchanged = tag.islower()
+        skip_worktree = tag in "Ss"
+        index[path] = IndexEntry(mode, blob, assumed_unchanged, skip_worktree)
+    return index
+
+
+def _populated_submodules(worktree: Worktree, entries: Mapping[str, IndexEntry]) -> list[str]:
+    populated = []
+    for path, entry in entries.items():
+        if entry.mode == SUBMODULE and os.path.lexists(os.path.join(worktree.path, path, ".git")):
+            populated.append(path)
+    if populated:
+        return populated
+    # A deinitialised submodule leaves its repository here, and git still refuses to remove it.
+    return disk.names_in(os.path.join(worktree.admin_dir, "modules"))
 
 
 def _has_hidden_edit(worktree: Worktree, path: str, entry: IndexEntry) -> bool:
+    """Whether git has been told not to look at this file, and it differs from its entry."""
     if not (entry.assumed_unchanged or entry.skip_worktree):
         return False
     file = os.path.join(worktree.path, path)
@@ -132,63 +163,64 @@ def _has_hidden_edit(worktree: Worktree, path: str, entry: IndexEntry) -> bool:
         return True
     if raw_blob_id(file, like=entry.blob) == entry.blob:
         return False
-    return mode == SYMLINK or worktree.git("hash-object", "--", path).strip() != entry.blob
+    if mode == SYMLINK:
+        return True
+    # The bytes differ, but a filter or a change of line ends may account for that.
+    return worktree.git("hash-object", "--", path).strip() != entry.blob
 
 
-def _git_mode(mode: int) -> str:
-    if stat.S_ISREG(mode):
-        return "100755" if mode & stat.S_IXUSR else "100644"
-    return SYMLINK if stat.S_ISLNK(mode) else ""
-
-
-def blob_id(content: bytes, like: str) -> str:
-    """In the hash that the id `like` uses."""
-    return _blob_digest(len(content), like, [content])
-
-
-def raw_blob_id(file: str, like: str) -> str:
-    """The id that the file's bytes would have with no filter applied."""
-    if os.path.islink(file):
-        return blob_id(os.fsencode(os.readlink(file)), like)
-    with open(file, "rb") as stream:
-        return _blob_digest(os.fstat(stream.fileno()).st_size, like, iter(lambda: stream.read(1 << 20), b""))
-
-
-def _blob_digest(size: int, like: str, chunks: Iterable[bytes]) -> str:
-    digest = hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0" % size)
-    for chunk in chunks:
-        digest.update(chunk)
-    return digest.hexdigest()
+def _git_mode(mode: int) -> str | None:
+    """None for what git cannot track, such as a socket."""
+    if stat.S_ISLNK(mode):
+        return SYMLINK
+    if not stat.S_ISREG(mode):
+        return None
+    if mode & stat.S_IXUSR:
+        return _EXECUTABLE
+    return _FILE
 
 
 def _unseen(root: str, plain: set[str], special: Collection[str], reported: set[str]) -> list[str]:
-    """Check git's account against the disk: every file must be tracked, or lie in something that git reported."""
-    unseen: list[str] = []
-    strangers: list[str] = []
-    met: list[str] = []
+    """The files on the disk that git neither tracks nor has reported, alone or with a folder."""
+    nested_gits = []
+    unknown_files = []
+    on_disk = []
     pending = [""]
     while pending:
         prefix = pending.pop()
+        # For speed, a comprehension and `filterfalse` deal with the many plain files.
         listing = [prefix + name for name in os.listdir(os.path.join(root, prefix))]
-        met += listing
-        for relative in filterfalse(plain.__contains__, listing):
-            if relative.endswith("/.git"):
-                unseen.append(relative)
-            elif relative not in reported:
-                mode = os.lstat(os.path.join(root, relative)).st_mode
+        on_disk += listing
+        for path in filterfalse(plain.__contains__, listing):
+            if path.endswith("/.git"):
+                nested_gits.append(path)
+            elif path not in reported:
+                mode = os.lstat(os.path.join(root, path)).st_mode
                 if stat.S_ISDIR(mode):
-                    pending.append(relative + "/")
-                elif _git_mode(mode) and relative not in special:
-                    strangers.append(relative)
-    if strangers:
-        # Where case or Unicode composition is ignored, git may spell a path differently from the disk.
-        unmet = (os.path.join(root, path) for path in {*plain, *special, *reported}.difference(met))
-        respelled = {os.lstat(path).st_ino for path in unmet if os.path.lexists(path)}
-        unseen += [path for path in strangers if respelled.isdisjoint(_inodes_along(root, path))]
-    return sorted(unseen)
+                    pending.append(path + "/")
+                elif _git_mode(mode) and path not in special:
+                    unknown_files.append(path)
+    if unknown_files:
+        only_in_git = {*plain, *special, *reported}.difference(on_disk)
+        unknown_files = _without_respelled(root, unknown_files, only_in_git)
+    return sorted(nested_gits + unknown_files)
 
 
-def _inodes_along(root: str, relative: str) -> Iterator[int]:
-    while relative:
-        yield os.lstat(os.path.join(root, relative)).st_ino
-        relative = os.path.dirname(relative)
+def _without_respelled(root: str, files: list[str], only_in_git: set[str]) -> list[str]:
+    """Leave out the files that git knows under another spelling, of their own name or a folder's.
+
+    That happens on a disk which ignores case or Unicode composition.
+    """
+    known_inodes = set()
+    for path in only_in_git:
+        full_path = os.path.join(root, path)
+        if os.path.lexists(full_path):
+            known_inodes.add(os.lstat(full_path).st_ino)
+    return [path for path in files if known_inodes.isdisjoint(_inodes_along(root, path))]
+
+
+def _inodes_along(root: str, path: str) -> Iterator[int]:
+    """The inode of the path, and of each folder between it and the root."""
+    while path:
+        yield os.lstat(os.path.join(root, path)).st_ino
+        path = os.path.dirname(path)

@@ -18,7 +18,7 @@ PARTIAL = ".sweepkit-partial"
 
 
 def read_bytes(path: str, limit: int | None = None) -> bytes | None:
-    """None if there is no such file. Never waits on a pipe."""
+    """A regular file's content, or None if there is no such file. This never waits on a pipe."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     except (FileNotFoundError, NotADirectoryError):
@@ -34,13 +34,17 @@ def read_bytes(path: str, limit: int | None = None) -> bytes | None:
 
 
 def read_line(path: str) -> str | None:
-    """One of git's one-line files."""
+    """The text of one of git's small files, without its last line end. None if it is missing."""
     data = read_bytes(path)
-    return None if data is None else os.fsdecode(data).rstrip("\r\n")
+    if data is None:
+        return None
+    return os.fsdecode(data).rstrip("\r\n")
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
-    if os.path.exists(path) and not os.path.isfile(path):  # /dev/stdout, a pipe: write to it, never replace it
+    """Write one of our own files, so that a reader sees all of the old one or all of the new."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        # /dev/stdout or a pipe is written to, and never replaced.
         with open(path, "wb") as stream:
             stream.write(data)
         return
@@ -60,7 +64,10 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
 
 
 def rewrite(path: str, data: bytes) -> None:
-    """Replace one of the user's files whole, keeping its mode. A crash leaves at most the one staging file."""
+    """Replace one of the user's files whole, and keep its owner and mode.
+
+    The staging file has a fixed name, so that crashes leave at most one.
+    """
     staged = os.path.join(os.path.dirname(path), PARTIAL)
     try:
         remove(staged)
@@ -80,6 +87,7 @@ def rewrite(path: str, data: bytes) -> None:
 
 
 def sync(path: str) -> None:
+    """Have the system write out a file, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -88,7 +96,10 @@ def sync(path: str) -> None:
 
 
 def sync_to_drive(descriptor: int) -> None:
-    """On macOS, fsync leaves the data in the drive's cache. Some file systems there refuse the call that does not."""
+    """Write a file out past the drive's own cache.
+
+    On macOS that takes F_FULLFSYNC, which some file systems refuse.
+    """
     full_sync = getattr(fcntl, "F_FULLFSYNC", None)
     if full_sync is not None:
         with suppress(OSError):
@@ -98,7 +109,7 @@ def sync_to_drive(descriptor: int) -> None:
 
 
 def is_read_only(folder: str) -> bool:
-    """Whether it is mounted that way."""
+    """Whether the folder's file system is mounted read-only."""
     return bool(os.statvfs(folder).f_flag & os.ST_RDONLY)
 
 
@@ -108,6 +119,7 @@ def free_bytes(folder: str) -> int:
 
 
 def is_folder(path: str) -> bool:
+    """Whether it is a folder itself, and not a symlink to one."""
     return os.path.isdir(path) and not os.path.islink(path)
 
 
@@ -126,24 +138,28 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def names_in(folder: str) -> list[str]:
-    """Sorted; empty if there is no such folder."""
+    """The names in a folder, sorted. There are none if there is no such folder."""
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
-def walk(root: str, skip: Callable[[str], bool] = lambda _: False) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def walk(
+    root: str,
+    skip: Callable[[str], bool] = lambda _: False,
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Everything below `root` with its relative path, each folder before its contents."""
     pending = [""]
     while pending:
         prefix = pending.pop()
         for entry in entries(os.path.join(root, prefix)):
             relative = prefix + entry.name
-            if not skip(relative):
-                yield relative, entry
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(relative + "/")
+            if skip(relative):
+                continue
+            yield relative, entry
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(relative + "/")
 
 
 def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
@@ -154,12 +170,12 @@ def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
         return
     device = os.lstat(path).st_dev
     folders = [path]
-    for folder in folders:
+    for folder in folders:  # the list grows as folders are found
         status = os.lstat(folder)
         if status.st_dev != device:
             raise SweepkitError(f"another file system is mounted at {folder}; unmount it first")
-        if status.st_mode & 0o700 != 0o700:
-            os.chmod(folder, status.st_mode | 0o700)
+        if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+            os.chmod(folder, status.st_mode | stat.S_IRWXU)
         for entry in entries(folder):
             if entry.is_dir(follow_symlinks=False):
                 folders.append(entry.path)
@@ -171,18 +187,23 @@ def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
 
 
 def holds_no_file(path: str) -> bool:
-    return is_folder(path) and all(entry.is_dir(follow_symlinks=False) for _, entry in walk(path))
+    """Whether it is a folder with nothing but folders below it."""
+    if not is_folder(path):
+        return False
+    return all(entry.is_dir(follow_symlinks=False) for _, entry in walk(path))
 
 
 def is_directly_in(root: str, path: str) -> bool:
-    """Whether it exists, and no symlink leads to it. `root` must be a real path."""
-    full = os.path.join(root, path)
-    return os.path.lexists(full) and os.path.realpath(os.path.dirname(full)) == os.path.dirname(full)
+    """Whether `path` exists below `root`, with no symlink on the way. `root` must be real."""
+    full_path = os.path.join(root, path)
+    parent = os.path.dirname(full_path)
+    return os.path.lexists(full_path) and os.path.realpath(parent) == parent
 
 
 def outermost(paths: Iterable[str]) -> list[str]:
-    """Without those that lie in another."""
+    """The paths that do not lie in another of them."""
     kept: list[str] = []
+    # In this order, what a folder holds comes straight after it.
     for path in sorted(set(paths), key=lambda path: path.split("/")):
         if not kept or not path.startswith(kept[-1] + "/"):
             kept.append(path)
@@ -190,7 +211,7 @@ def outermost(paths: Iterable[str]) -> list[str]:
 
 
 def newest_change(paths: Iterable[str]) -> float:
-    """0 if none of them exists."""
+    """The latest time at which one of the paths was modified, or 0 if none of them exists."""
     newest = 0.0
     for path in paths:
         with suppress(OSError):
@@ -199,13 +220,18 @@ def newest_change(paths: Iterable[str]) -> float:
 
 
 def remove_emptied_parents(root: str, path: str) -> None:
-    """As `git rm` does. The working directory stays, and so does a folder whose mode could not be given back."""
-    with suppress(OSError):
-        while path := os.path.dirname(path):
-            folder = os.path.join(root, path)
+    """Remove the empty folders between `path` and `root`, as `git rm` does.
+
+    The working directory stays, and so does a folder whose mode undo could not give back.
+    """
+    parent = os.path.dirname(path)
+    with suppress(OSError):  # the first folder that is not empty ends it
+        while parent:
+            folder = os.path.join(root, parent)
             if os.path.samefile(folder, ".") or os.stat(folder).st_mode != os.stat(root).st_mode:
                 return
             os.rmdir(folder)
+            parent = os.path.dirname(parent)
 
 
 def remove_empty_folders(root: str) -> None:
@@ -215,7 +241,7 @@ def remove_empty_folders(root: str) -> None:
 
 
 def copy(source: str, destination: str, staging_folder: str = "") -> None:
-    """Copy a file, link or folder with its modes and times. It appears at `destination` whole, or not at all."""
+    """Copy a file, link or folder with its modes and times. It appears whole, or not at all."""
     os.makedirs(os.path.dirname(destination), exist_ok=True)
     partial = os.path.join(staging_folder or os.path.dirname(destination), PARTIAL)
     remove(partial)
@@ -255,7 +281,7 @@ def _copy_folder(source: str, destination: str) -> None:
 
 
 def _copy_file(source: str, destination: str) -> bool:
-    """False for a socket or device, which holds no data."""
+    """Return whether a copy was made. A socket or a device holds no data, and gets none."""
     mode = os.lstat(source).st_mode
     if stat.S_ISLNK(mode):
         os.symlink(os.readlink(source), destination)
@@ -271,33 +297,42 @@ def _copy_file(source: str, destination: str) -> bool:
 
 
 def move(source: str, destination: str) -> None:
-    """Never overwrites. Across file systems the source goes only once its copy is whole."""
+    """Move without overwriting. Across file systems, the source goes once its copy is whole."""
     if not is_absent(destination):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), destination)
     os.makedirs(os.path.dirname(destination), exist_ok=True)
     try:
         os.rename(source, destination)
     except OSError as error:
-        # Renaming a read-only folder is refused, though its owner may copy and delete it.
-        read_only = error.errno == errno.EACCES and is_folder(source) and os.access(os.path.dirname(source), os.W_OK)
-        if error.errno != errno.EXDEV and not read_only:
+        if not _can_be_copied_instead(source, error):
             raise
         copy(source, destination)
         remove(source)
 
 
+def _can_be_copied_instead(source: str, rename_error: OSError) -> bool:
+    if rename_error.errno == errno.EACCES:
+        # Renaming a read-only folder is refused, though its owner may copy and delete it.
+        return is_folder(source) and os.access(os.path.dirname(source), os.W_OK)
+    return rename_error.errno == errno.EXDEV
+
+
 def same_content(first: str, second: str) -> bool:
+    """Whether two files hold the same bytes, or two symlinks the same target."""
+    if os.path.islink(first) and os.path.islink(second):
+        return os.readlink(first) == os.readlink(second)
     if os.path.islink(first) or os.path.islink(second):
-        return os.path.islink(first) and os.path.islink(second) and os.readlink(first) == os.readlink(second)
-    filecmp.clear_cache()
+        return False
+    filecmp.clear_cache()  # it would trust an earlier answer while sizes and times are the same
     return filecmp.cmp(first, second, shallow=False)
 
 
 def fill_in(source: str, destination: str) -> None:
     """Copy from the folder `source` whatever `destination` lacks."""
     for name in names_in(source):
-        here, there = os.path.join(source, name), os.path.join(destination, name)
-        if is_absent(there):
-            copy(here, there)
-        elif is_folder(here) and is_folder(there):
-            fill_in(here, there)
+        original = os.path.join(source, name)
+        counterpart = os.path.join(destination, name)
+        if is_absent(counterpart):
+            copy(original, counterpart)
+        elif is_folder(original) and is_folder(counterpart):
+            fill_in(original, counterpart)

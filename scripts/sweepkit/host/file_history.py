@@ -10,6 +10,7 @@ from sweepkit.host.git import Git, GitError, as_lines, rows
 _PLAIN_FILE = ("100644", "100755")
 _RAW = ("-z", "--raw", "--no-renames", "--no-abbrev")
 _LOG = ("log", "--no-show-signature", "--no-color", "--root", "--stdin")
+_GREP_ROW = re.compile(r"([^\0]*)\0(.*)\n")  # PATH<nul>LINE<newline>
 
 
 class Version(NamedTuple):
@@ -18,61 +19,98 @@ class Version(NamedTuple):
 
 
 def head_commit(git: Git) -> str:
-    """Empty before the first commit."""
+    """The commit that is checked out, or "" before the first one."""
     return git.attempt("rev-parse", "-q", "--verify", "HEAD^{commit}").text.strip()
 
 
 def files_at(git: Git, commit: str) -> dict[str, tuple[str, str]]:
-    """Path -> (mode, blob)."""
-    listing = rows(git("ls-tree", "-r", "-z", "--full-tree", commit), "\0") if commit else []
-    return {path: (meta[:6], meta.rpartition(" ")[2]) for meta, _, path in (row.partition("\t") for row in listing)}
+    """Path -> (mode, blob), for every file of the commit. There are none without a commit."""
+    if not commit:
+        return {}
+    files = {}
+    # Each row is "MODE TYPE BLOB<tab>PATH".
+    for row in rows(git("ls-tree", "-r", "-z", "--full-tree", commit), "\0"):
+        details, _, path = row.partition("\t")
+        mode, _, blob = details.split(" ")
+        files[path] = (mode, blob)
+    return files
 
 
-def versions_written(git: Git, revisions: Iterable[str], pathspecs: Sequence[str]) -> dict[Version, int]:
+def versions_written(
+    git: Git,
+    revisions: Iterable[str],
+    pathspecs: Sequence[str],
+) -> dict[Version, int]:
     """Every version of the matching files that a commit wrote, with the time when one last did."""
-    arguments = ("-c", "log.follow=false", *_LOG, "--full-history", "--format=%ct", *_RAW, "--", *pathspecs)
+    command = ("-c", "log.follow=false", *_LOG, "--full-history", "--format=%ct", *_RAW)
+    listing = git(*command, "--", *pathspecs, stdin=as_lines(revisions))
     times: dict[Version, int] = {}
-    for header, version in _raw_records(git(*arguments, stdin=as_lines(revisions))):
-        times[version] = max(times.get(version, 0), int(header))
+    for commit_time, version in _raw_records(listing):
+        times[version] = max(times.get(version, 0), int(commit_time))
     return times
 
 
 def paths_deleted(git: Git, commit: str) -> set[str]:
+    """Every path that the commit or one of its ancestors deleted."""
     options = ("--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D")
     return set(rows(git(*_LOG, *options, stdin=as_lines([commit])), "\0"))
 
 
-def files_added(git: Git, base: str, tips: Iterable[str], pathspecs: Sequence[str]) -> Iterator[tuple[str, Version]]:
-    """For each tip, the matching files that it has and `base` lacks."""
+def files_added(
+    git: Git,
+    base: str,
+    tips: Iterable[str],
+    pathspecs: Sequence[str],
+) -> Iterator[tuple[str, Version]]:
+    """(tip, file) for the matching files that a tip has and `base` lacks."""
+    command = ("diff-tree", "--stdin", "-r", *_RAW, "--diff-filter=A")
     pairs = as_lines(f"{tip} {base}" for tip in tips)
-    return _raw_records(git("diff-tree", "--stdin", "-r", *_RAW, "--diff-filter=A", "--", *pathspecs, stdin=pairs))
+    return _raw_records(git(*command, "--", *pathspecs, stdin=pairs))
 
 
 def _raw_records(listing: str) -> Iterator[tuple[str, Version]]:
-    """The plain files that `--raw -z` output writes, each with its commit's header."""
-    header, fields = "", iter(listing.split("\0"))
+    """The plain files that `--raw -z` output shows as written, each with its commit's header.
+
+    The fields end with NULs. A commit has one for its header, and then two for each file:
+    ":OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS" and the path.
+    """
+    header = ""
+    fields = iter(listing.split("\0"))
     for field in fields:
-        field = field.lstrip("\n")
-        if field.startswith(":"):
-            _, mode, _, blob, _ = field.split(" ")
-            path = next(fields)
-            if mode in _PLAIN_FILE:
-                yield header, Version(path, blob)
-        else:
+        field = field.lstrip("\n")  # `git log` puts a newline after the header
+        if not field.startswith(":"):
             header = field
+            continue
+        _, mode, _, blob, _ = field.split(" ")
+        path = next(fields)
+        if mode in _PLAIN_FILE:
+            yield header, Version(path, blob)
 
 
 def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
-    """Leaves out the blobs that this clone lacks."""
-    listing = git.attempt("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=as_lines(blobs))
-    return {blob: int(size) for blob, size in (row.split(" ") for row in rows(listing.text)) if size.isdigit()}
+    """The size of each blob that this clone holds."""
+    command = ("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)")
+    sizes = {}
+    for row in rows(git.attempt(*command, stdin=as_lines(blobs)).text):
+        blob, size = row.split(" ")
+        if size.isdigit():  # it is "missing" for the others
+            sizes[blob] = int(size)
+    return sizes
 
 
-def lines_holding(git: Git, words: Iterable[str], pathspecs: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """(path, line) from the tracked text files as they are on disk. Fixed strings: a regex is twenty times slower."""
-    plain = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "--full-name")
-    patterns = (part for word in words for part in ("-e", word))
-    result = git.attempt("grep", "-I", "-z", "-F", *plain, *patterns, "--", *pathspecs)
-    if result.code not in (0, 1):
+def lines_holding(
+    git: Git,
+    words: Iterable[str],
+    pathspecs: Sequence[str],
+) -> Iterator[tuple[str, str]]:
+    """(path, line) for each line that holds one of the words, in the tracked text files on disk."""
+    command = ["grep", "-I", "-z", "-F"]  # fixed strings, since a regex is twenty times slower
+    # The user's config must not change the format.
+    command += ["--no-color", "--no-line-number", "--no-column"]
+    command += ["--no-recurse-submodules", "--full-name"]
+    for word in words:
+        command += ["-e", word]
+    result = git.attempt(*command, "--", *pathspecs)
+    if result.code not in (0, 1):  # 1 means that nothing matched
         raise GitError(f"git grep failed: {result.complaint}")
-    return ((match[1], match[2]) for match in re.finditer(r"([^\0]*)\0(.*)\n", result.text))
+    return ((match[1], match[2]) for match in _GREP_ROW.finditer(result.text))

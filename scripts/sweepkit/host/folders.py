@@ -12,9 +12,11 @@ _MACOS_TEMPORARY = re.compile(r"/private/var/folders/[^/]+/[^/]+/T(?=/)")
 
 
 def from_variable(name: str) -> str:
-    """Empty unless it holds an absolute path."""
+    """The folder that an environment variable names, or "" unless that is an absolute path."""
     value = os.environ.get(name, "")
-    return os.path.realpath(value) if os.path.isabs(value) else ""
+    if not os.path.isabs(value):
+        return ""
+    return os.path.realpath(value)
 
 
 def cache() -> str:
@@ -28,8 +30,15 @@ def temporary() -> str:
 
 
 def is_temporary(path: str) -> bool:
-    """The nearest of the temporary folders and the home folder decides, since either may lie inside the other."""
+    """Whether the path lies below a temporary folder.
+
+    The home folder may lie in a temporary folder, or the other way round, so the nearest decides.
+    """
     path = os.path.realpath(path)
-    roots = {temporary(), *map(os.path.realpath, ("/tmp", "/var/tmp")), *_MACOS_TEMPORARY.findall(path), home()} - {"/"}
-    nearest = max((root for root in roots if is_within(path, root)), key=len, default=path)
-    return not is_same(nearest, path) and not is_same(nearest, home())
+    roots = {home(), temporary(), os.path.realpath("/tmp"), os.path.realpath("/var/tmp")}
+    roots.update(_MACOS_TEMPORARY.findall(path))
+    roots.discard("/")
+    for root in sorted(roots, key=len, reverse=True):
+        if is_within(path, root):
+            return not is_same(root, path) and not is_same(root, home())
+    return False

@@ -1,8 +1,8 @@
 """Running a git command that runs the user's hooks.
 
-A hook may have put uncommitted edits aside, and puts them back at its end or on Ctrl-C. So it has no time limit, and
-however we are told to stop, it gets one SIGINT and is waited for. Git runs in a process group of its own, so that a
-signal to our group does not reach the hook as well.
+A hook may have put uncommitted edits aside, and puts them back at its end or on Ctrl-C. So it has
+no time limit, and however we are told to stop, it gets one SIGINT and is waited for. Git runs in a
+process group of its own, so that a signal to our group does not reach the hook as well.
 """
 
 from __future__ import annotations
@@ -24,53 +24,77 @@ _POLL_SECONDS = 0.01
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run(argv: Sequence[str], env: Mapping[str, str], cwd: str, stdin: bytes, pass_fds: Sequence[int]) -> Result:
-    """Shows git's stderr as it comes. After a signal it raises KeyboardInterrupt, once the hooks have finished."""
+def run(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: str,
+    stdin: bytes,
+    pass_fds: Sequence[int],
+) -> Result:
+    """Run git, and show its stderr as it comes.
+
+    After a signal this raises KeyboardInterrupt, but only once the hooks have finished.
+    """
     with ExitStack() as stack:
-        # Files, not pipes: a hook must not die of SIGPIPE if we are killed, nor its daemon keep us waiting.
-        given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        given.write(stdin)
-        given.seek(0)
-        received = stack.enter_context(_stop_signals_noted())
+        # Files, not pipes: a hook must not die of SIGPIPE if we are killed, and a daemon that it
+        # starts must not keep us waiting.
+        input_file = stack.enter_context(tempfile.TemporaryFile())
+        out = stack.enter_context(tempfile.TemporaryFile())
+        err = stack.enter_context(tempfile.TemporaryFile())
+        input_file.write(stdin)
+        input_file.seek(0)
+        signals_received = stack.enter_context(_stop_signals_noted())
         child = subprocess.Popen(
             argv,
             cwd=cwd,
             env=env,
-            stdin=given,
+            stdin=input_file,
             stdout=out,
             stderr=None if os.isatty(_STDERR) else err,
             pass_fds=pass_fds,
             preexec_fn=os.setpgrp,
         )
-        job = _Job(child, err, received)
+        job = _Job(child, err, signals_received)
         job.wait()
         result = Result(child.returncode, _read(out), _read(err))
-    if received or job.was_interrupted:
+    if signals_received or job.was_interrupted:
         raise KeyboardInterrupt
     return result
 
 
 @contextmanager
 def _stop_signals_noted() -> Iterator[list[int]]:
+    """Within this block, a signal to stop is only added to the list."""
     received: list[int] = []
-    previous = {}
+
+    def note(number: int, _frame: object) -> None:
+        received.append(number)
+
+    previous_handlers = {}
     for number in _STOP_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            previous[number] = signal.signal(number, lambda caught, _: received.append(caught))
+        if signal.getsignal(number) != signal.SIG_IGN:  # one that nohup ignores stays ignored
+            previous_handlers[number] = signal.signal(number, note)
     try:
         yield received
     finally:
-        for number, handler in previous.items():
+        for number, handler in previous_handlers.items():
             signal.signal(number, handler)
 
 
 class _Job:
     """Git and all that it starts, looked after as a shell looks after a job."""
 
-    def __init__(self, git: subprocess.Popen[bytes], err: IO[bytes], received: list[int]) -> None:
-        self._git, self._group = git, git.pid
-        self._err, self._bytes_shown = err, 0
-        self._received = received
+    def __init__(
+        self,
+        git: subprocess.Popen[bytes],
+        err: IO[bytes],
+        signals_received: list[int],
+    ) -> None:
+        self._git = git
+        self._group = git.pid
+        self._err = err
+        self._bytes_shown = 0
+        self._signals_received = signals_received
         self._terminal: int | None = None  # open while the job has it
         self._told_to_stop: set[int] = set()
         self.was_interrupted = False
@@ -78,12 +102,13 @@ class _Job:
     def wait(self) -> None:
         try:
             while self._git.returncode is None:
-                if self._received and not self.was_interrupted:
+                if self._signals_received and not self.was_interrupted:
                     self._interrupt()
                 self._pause()
                 self._check_on_git()
             # While the job has the terminal, Ctrl-C goes to it and not to us.
-            self.was_interrupted |= -self._git.returncode in _STOP_SIGNALS
+            if -self._git.returncode in _STOP_SIGNALS:
+                self.was_interrupted = True
             while self.was_interrupted and self._hooks_are_running():
                 self._pause()
             self._show_output()
@@ -100,6 +125,7 @@ class _Job:
         _show(fresh)
 
     def _check_on_git(self) -> None:
+        """Note that git has ended, or see to whatever has stopped it."""
         pid, status = os.waitpid(self._git.pid, os.WNOHANG | os.WUNTRACED)
         if not pid:
             return
@@ -112,37 +138,50 @@ class _Job:
             self._signal_group(signal.SIGCONT)
         elif os.WSTOPSIG(status) == signal.SIGTSTP:
             self._take_terminal_back()
-            os.killpg(os.getpgrp(), signal.SIGTSTP)  # pass Ctrl-Z on; this returns at the shell's `fg`
+            os.killpg(os.getpgrp(), signal.SIGTSTP)  # pass Ctrl-Z on; this returns at `fg`
             self._signal_group(signal.SIGCONT)
 
     def _interrupt(self) -> None:
-        """Git is spared while it has a child, since it would send its hook a second SIGINT and not wait for it."""
+        """Send one SIGINT to everything that git has started.
+
+        Git is spared while it has a child: it would send its hook a second one and not wait for it.
+        """
         self.was_interrupted = True
-        self._signal_group(signal.SIGSTOP)  # so that no member comes or goes between the listing and the signal
-        try:
-            children = [member for member in process_group.members(self._group) if member.pid != self._git.pid]
-        except EXPECTED:
-            children = []
+        # Stopped, the group cannot gain or lose a member between the listing and the signal.
+        self._signal_group(signal.SIGSTOP)
+        children = self._members_besides_git()
         for child in children:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(child.pid, signal.SIGINT)
             if not child.is_background_job:
-                self._told_to_stop.add(child.pid)  # it may go on to ignore signals while it cleans up
+                self._told_to_stop.add(child.pid)  # it may ignore signals while it cleans up
         if not children:
             self._signal_group(signal.SIGINT)
         self._signal_group(signal.SIGCONT)
-        _show(f"sweepkit: waiting for git and its hooks to finish (process group {self._group})\n".encode())
+        notice = f"waiting for git and its hooks to finish (process group {self._group})"
+        _show(f"sweepkit: {notice}\n".encode())
+
+    def _members_besides_git(self) -> list[process_group.Member]:
+        try:
+            members = process_group.members(self._group)
+        except EXPECTED:
+            return []
+        return [member for member in members if member.pid != self._git.pid]
 
     def _hooks_are_running(self) -> bool:
-        """A hook's shell may exit at once, while the program that it started is still putting things back."""
+        """A hook's shell may exit at once, while what it started is still putting things back."""
         try:
             members = process_group.members(self._group)
         except EXPECTED:
             return self._signal_group(0)
-        return any(member.pid in self._told_to_stop or not member.is_background_job for member in members)
+        return any(map(self._is_worth_waiting_for, members))
+
+    def _is_worth_waiting_for(self, member: process_group.Member) -> bool:
+        """A background job, such as a daemon that a hook started, may never end."""
+        return member.pid in self._told_to_stop or not member.is_background_job
 
     def _signal_group(self, number: int) -> bool:
-        """Whether there was anything to signal."""
+        """Signal the whole job, and return whether there was anything to signal."""
         try:
             os.killpg(self._group, number)
         except (ProcessLookupError, PermissionError):
@@ -150,13 +189,16 @@ class _Job:
         return True
 
     def _lend_terminal(self) -> None:
-        """Only once the job asks for it. If we are in the background, the kernel stops us here until we are not."""
+        """Give the job the terminal that it asked for.
+
+        If we are in the background, the kernel stops us here until we are not.
+        """
         try:
             if self._terminal is None:
                 self._terminal = os.open("/dev/tty", os.O_RDWR)
             os.tcsetpgrp(self._terminal, self._group)
         except OSError:
-            self._received.append(signal.SIGHUP)  # nobody can ever answer it
+            self._signals_received.append(signal.SIGHUP)  # nobody can ever answer it
 
     def _take_terminal_back(self) -> None:
         if self._terminal is None:
@@ -171,7 +213,7 @@ class _Job:
 
 
 def _read(file: IO[bytes], start: int = 0) -> bytes:
-    """Leaves the file's position alone, since the writer shares it."""
+    """Read without moving the file's position, which the writer shares."""
     size = os.fstat(file.fileno()).st_size
     return os.pread(file.fileno(), max(size - start, 0), start)
 

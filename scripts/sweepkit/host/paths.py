@@ -9,14 +9,14 @@ from typing import Iterable
 
 
 def folded(name: str) -> str:
-    """The same for all names that differ only in case or Unicode composition."""
+    """A key that is the same for all names that differ only in case or Unicode composition."""
     if name.isascii():
         return name.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
 def identity(path: str) -> tuple[int, int] | None:
-    """Its device and inode. None if it is missing or cannot be reached."""
+    """The file's device and inode. None if it is missing or cannot be reached."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -29,10 +29,10 @@ def ignores_case(path: str) -> bool:
     parent, name = os.path.split(path)
     if not name:
         return False
-    own = identity(path)
-    if own is None or name == name.swapcase():
+    own_identity = identity(path)
+    if own_identity is None or name == name.swapcase():  # this name cannot show it
         return ignores_case(parent)
-    return own == identity(os.path.join(parent, name.swapcase()))
+    return own_identity == identity(os.path.join(parent, name.swapcase()))
 
 
 def is_same(one: str, other: str) -> bool:
@@ -42,6 +42,7 @@ def is_same(one: str, other: str) -> bool:
     first, second = identity(one), identity(other)
     if first or second:
         return first == second
+    # Neither exists, so their names and their parents decide.
     parent, name = os.path.split(one)
     other_parent, other_name = os.path.split(other)
     if folded(name) != folded(other_name) or not is_same(parent, other_parent):
@@ -60,7 +61,8 @@ def distinct(paths: Iterable[str]) -> list[str]:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both must be real paths.
 
-    This runs for every path of every process, so it asks the disk only when spelling alone keeps the two apart.
+    This runs for every path of every process, so it asks the disk only when the two differ in
+    nothing but case or Unicode composition.
     """
     prefix = folder.rstrip("/") + "/"
     if (path + "/").startswith(prefix):
@@ -69,18 +71,22 @@ def is_within(path: str, folder: str) -> bool:
         return False
     if not os.path.isabs(folder):  # there is no disk to ask
         return sys.platform == "darwin"
-    counterpart = "/".join(path.split("/")[: prefix.count("/")])
-    return is_same(counterpart, prefix[:-1])
+    depth = prefix.count("/")
+    folder_as_path_spells_it = "/".join(path.split("/")[:depth])
+    return is_same(folder_as_path_spells_it, prefix[:-1])
 
 
 def relative_to(path: str, folder: str) -> str:
-    """For a path within the folder. Unlike `os.path.relpath`, it does not mind how the folder is spelled."""
+    """The part of `path` below `folder`, which it must lie within.
+
+    Unlike `os.path.relpath`, this does not mind how the folder is spelled.
+    """
     depth = folder.rstrip("/").count("/") + 1
     return "/".join(path.split("/")[depth:]) or "."
 
 
 def current_directory() -> str:
-    """Empty if the working directory has been deleted."""
+    """The working directory, or "" if it has been deleted."""
     try:
         return os.getcwd()
     except OSError:
@@ -92,12 +98,13 @@ def home() -> str:
 
 
 def short_path(path: str, root: str = "") -> str:
-    """Relative to `root` for what lies in it or beside it."""
+    """The path for showing: relative to `root` if it lies in it or beside it, or else to `~`."""
     if root and not is_within(root, path):
         if is_within(path, root):
             return relative_to(path, root)
         if is_same(os.path.dirname(path), os.path.dirname(root)):
             return os.path.join("..", os.path.basename(path))
-    if home() != "/" and is_within(path, home()) and not is_within(home(), path):
-        return os.path.join("~", relative_to(path, home()))
+    home_folder = home()
+    if home_folder != "/" and is_within(path, home_folder) and not is_within(home_folder, path):
+        return os.path.join("~", relative_to(path, home_folder))
     return path

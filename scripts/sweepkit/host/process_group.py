@@ -13,6 +13,11 @@ from sweepkit.host import programs
 # A shell starts a background job with both of these ignored.
 _KEYBOARD_SIGNALS = 1 << (signal.SIGINT - 1) | 1 << (signal.SIGQUIT - 1)
 
+# /proc/PID/stat is "PID (NAME) STATE PARENT GROUP ...". These count from the end of the name.
+_STATE = 0
+_GROUP = 2
+_IGNORED_SIGNALS = 30
+
 
 class Member(NamedTuple):
     pid: int
@@ -20,7 +25,7 @@ class Member(NamedTuple):
 
 
 def members(group: int) -> list[Member]:
-    """Raises where processes cannot be listed, as in some sandboxes."""
+    """The group without its zombies. Raises where a sandbox keeps us from listing processes."""
     if sys.platform == "linux":
         return _from_proc(group)
     return _from_ps(group)
@@ -30,20 +35,21 @@ def _from_proc(group: int) -> list[Member]:
     if os.readlink("/proc/self") != str(os.getpid()):
         raise SweepkitError("/proc shows another pid namespace")
     found = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
-            with open(f"/proc/{name}/stat", "rb") as file:
+            with open(f"/proc/{pid}/stat", "rb") as file:
                 fields = file.read().rpartition(b")")[2].split()
         except OSError:
             continue  # it has exited, or is another user's
-        if fields and fields[0] != b"Z" and int(fields[2]) == group:
-            ignored_signals = int(fields[30])
-            found.append(Member(int(name), ignored_signals & _KEYBOARD_SIGNALS == _KEYBOARD_SIGNALS))
+        if fields and fields[_STATE] != b"Z" and int(fields[_GROUP]) == group:
+            ignored = int(fields[_IGNORED_SIGNALS]) & _KEYBOARD_SIGNALS
+            found.append(Member(int(pid), is_background_job=ignored == _KEYBOARD_SIGNALS))
     return found
 
 
 def _from_ps(group: int) -> list[Member]:
-    listing = programs.run(["ps", "-A", "-o", "pid=,pgid=,stat="], {"PATH": "/bin:/usr/bin", "LC_ALL": "C"})
+    env = {"PATH": "/bin:/usr/bin", "LC_ALL": "C"}
+    listing = programs.run(["ps", "-A", "-o", "pid=,pgid=,stat="], env)
     if listing.code:
         raise SweepkitError(f"ps failed: {listing.complaint}")
     found = []

@@ -13,6 +13,9 @@ from sweepkit.errors import SweepkitError
 from sweepkit.text import redact
 
 WORKERS = min(os.cpu_count() or 1, 8)
+_LONGEST_COMPLAINT = 300
+_SECONDS_TO_STOP = 5
+
 In = TypeVar("In")
 Out = TypeVar("Out")
 
@@ -22,6 +25,8 @@ class ProgramMissing(SweepkitError):
 
 
 class Result(NamedTuple):
+    """What a program that has ended left: its exit status, its stdout and its stderr."""
+
     code: int
     out: bytes
     err: bytes
@@ -33,14 +38,15 @@ class Result(NamedTuple):
     @property
     def complaint(self) -> str:
         """The line of stderr that names the cause."""
-        lines = [line.strip() for line in os.fsdecode(self.err).splitlines()]
-        causes = [line for line in lines if line and not line.lower().startswith(("hint:", "warning:"))]
-        if not causes:
-            return f"exit status {self.code}"
-        cause = causes[0]
-        for prefix in ("fatal: ", "error: "):
-            cause = cause[len(prefix) :] if cause.startswith(prefix) else cause
-        return redact(cause)[:300]
+        for line in os.fsdecode(self.err).splitlines():
+            cause = line.strip()
+            if not cause or cause.lower().startswith(("hint:", "warning:")):
+                continue
+            for prefix in ("fatal: ", "error: "):
+                if cause.startswith(prefix):
+                    cause = cause[len(prefix) :]
+            return redact(cause)[:_LONGEST_COMPLAINT]
+        return f"exit status {self.code}"
 
 
 def run(
@@ -52,8 +58,11 @@ def run(
     timeout: float | None = None,
     pass_fds: Sequence[int] = (),
 ) -> Result:
-    """With a timeout, the program gets a session of its own, so that ssh cannot find a terminal to ask on."""
-    detached = timeout is not None
+    """Run a program to its end, and return the result even if it fails or runs out of time.
+
+    With a timeout it gets a session of its own, so that ssh cannot find a terminal to ask on.
+    """
+    has_own_session = timeout is not None
     try:
         child = subprocess.Popen(
             argv,
@@ -62,7 +71,7 @@ def run(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=detached,
+            start_new_session=has_own_session,
             pass_fds=pass_fds,
         )
     except FileNotFoundError:
@@ -73,30 +82,31 @@ def run(
         try:
             out, err = child.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            _stop(child, detached, signal.SIGTERM)
+            _stop(child, has_own_session, signal.SIGTERM)
             return Result(-1, b"", f"no answer after {timeout:.0f} seconds".encode())
         except BaseException:
-            _stop(child, detached, signal.SIGINT)  # git passes it on to a hook, which expects no other
+            # Git passes the signal on to a hook, which expects no other than SIGINT.
+            _stop(child, has_own_session, signal.SIGINT)
             raise
     return Result(child.returncode, out, err)
 
 
-def _stop(child: subprocess.Popen[bytes], detached: bool, number: int) -> None:
-    # Git removes its lock files on either signal. The session is one that we made, and holds only the child's helpers.
+def _stop(child: subprocess.Popen[bytes], has_own_session: bool, signal_number: int) -> None:
+    """Ask first, since git removes its lock files on SIGINT and on SIGTERM."""
     with suppress(ProcessLookupError, PermissionError):
-        if detached:
-            os.killpg(child.pid, number)
+        if has_own_session:  # we made it, so it holds only the child and what that started
+            os.killpg(child.pid, signal_number)
         else:
-            child.send_signal(number)
+            child.send_signal(signal_number)
     try:
-        child.wait(5)
+        child.wait(_SECONDS_TO_STOP)
     except subprocess.TimeoutExpired:
         child.kill()
 
 
 def in_parallel(function: Callable[[In], Out], inputs: Sequence[In]) -> list[Out]:
-    """For work that mostly waits on a child process."""
+    """Like `map`, on threads. It helps only with work that mostly waits on a child process."""
     if len(inputs) < 2:
-        return [function(each) for each in inputs]
+        return list(map(function, inputs))
     with ThreadPoolExecutor(WORKERS) as pool:
         return list(pool.map(function, inputs))

@@ -1,4 +1,7 @@
-"""Working out what a fetch's refspecs do with a remote's branches."""
+"""Working out what a fetch's refspecs do with a remote's branches.
+
+A refspec is "[+]SOURCE:DESTINATION". Each side may hold one star, which stands for the same text.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +22,15 @@ def tracking_refs(refspecs: Sequence[str], branches: Mapping[str, str]) -> dict[
 
 
 def tracks_a_branch(refspecs: Sequence[str], ref: str) -> bool:
-    """False for a ref that may stand for something else, as origin/pr/1 does for refs/pull/1/head."""
-    sources = [source for source, destination in _sides(refspecs) if _match(destination, ref) is not None]
-    return bool(sources) and all(source.startswith(HEADS) for source in sources)
+    """Whether the ref can stand only for a branch. origin/pr/1 may stand for refs/pull/1/head."""
+    is_tracked = False
+    for source, destination in _sides(refspecs):
+        if _match(destination, ref) is None:
+            continue
+        if not source.startswith(HEADS):
+            return False
+        is_tracked = True
+    return is_tracked
 
 
 def _sides(refspecs: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -12,25 +12,37 @@ _SPARES_FETCH_HEAD = (2, 29)
 
 
 def tracking_refspecs(config: Config, remote: str) -> list[str]:
-    """The configured refspecs that write only remote-tracking refs. A mirror's would overwrite branches."""
-    configured = config.all(f"remote.{remote}.fetch")
-    tracking = [spec for spec in configured if spec.partition(":")[2].startswith(REMOTES)]
-    return tracking + [spec for spec in configured if spec.startswith("^")] if tracking else []
+    """The remote's refspecs that write only tracking refs. A mirror's would overwrite branches."""
+    tracking = []
+    exclusions = []
+    for refspec in config.all(f"remote.{remote}.fetch"):
+        destination = refspec.partition(":")[2]
+        if destination.startswith(REMOTES):
+            tracking.append(refspec)
+        if refspec.startswith("^"):
+            exclusions.append(refspec)
+    if not tracking:
+        return []
+    return tracking + exclusions
 
 
 def fetch(repo: Repo, remote: str, refspecs: Sequence[str]) -> None:
+    """Fetch only what the refspecs name, and delete nothing, whatever the config says."""
     keep_tags = ("-c", "fetch.pruneTags=false", "-c", f"remote.{remote}.pruneTags=false")
     options = ["--quiet", "--no-prune", "--no-tags", "--no-recurse-submodules", "--refmap="]
     if version() >= _SPARES_FETCH_HEAD:
-        options.append("--no-write-fetch-head")  # a `git pull` that is under way merges what that file names
+        # A `git pull` that is under way merges whatever FETCH_HEAD names.
+        options.append("--no-write-fetch-head")
     repo.git(*keep_tags, "fetch", *options, "--", remote, *refspecs, network=True)
 
 
 def default_branch(repo: Repo, remote: str) -> str | None:
+    """The branch that the remote's HEAD names. Git prints it as "ref: REF<tab>HEAD"."""
+    prefix = f"ref: {HEADS}"
     for row in rows(repo.git("ls-remote", "--symref", "--", remote, "HEAD", network=True)):
-        value, _, name = row.partition("\t")
-        if name == "HEAD" and value.startswith(f"ref: {HEADS}"):
-            return value[len(f"ref: {HEADS}") :]
+        target, _, name = row.partition("\t")
+        if name == "HEAD" and target.startswith(prefix):
+            return target[len(prefix) :]
     return None
 
 
@@ -39,14 +51,18 @@ def branches(repo: Repo, remote: str) -> dict[str, str]:
     places = push_urls(repo, remote)
     if len(places) != 1:
         raise GitError(f"{remote} pushes to several URLs, so a deletion there could not be undone")
-    place = remote if places[0] == url(repo, remote) else places[0]
-    return fetchable_branches(repo, place)
+    if places[0] == url(repo, remote):
+        return fetchable_branches(repo, remote)  # by name, so that the remote's settings count
+    return fetchable_branches(repo, places[0])
 
 
 def fetchable_branches(repo: Repo, place: str) -> dict[str, str]:
     """What a remote or a URL holds right now, as branch name -> commit."""
-    listing = rows(repo.git("ls-remote", "--heads", "--", place, network=True))
-    return {ref[len(HEADS) :]: commit for commit, ref in (row.split("\t") for row in listing)}
+    commits = {}
+    for row in rows(repo.git("ls-remote", "--heads", "--", place, network=True)):
+        commit, ref = row.split("\t")
+        commits[ref[len(HEADS) :]] = commit
+    return commits
 
 
 def push_urls(repo: Repo, remote: str) -> list[str]:
@@ -54,21 +70,36 @@ def push_urls(repo: Repo, remote: str) -> list[str]:
 
 
 def url(repo: Repo, remote: str) -> str:
-    """After `insteadOf` rewriting. It may hold credentials."""
+    """The remote's URL, after `insteadOf` has rewritten it. It may hold credentials."""
     return repo.git("ls-remote", "--get-url", "--", remote).rstrip("\n")
 
 
 def push(repo: Repo, remote: str, changes: Mapping[str, tuple[str, str]]) -> dict[str, str]:
-    """Move each branch from its old commit to its new one in a single push; "" stands for no branch.
+    """Move each branch from its old commit to its new one, in one push. "" stands for no branch.
 
     Returns the branches that were refused, with the reason. Raises if the outcome is not known.
     """
-    leases = [f"--force-with-lease={HEADS}{name}:{old}" for name, (old, _) in changes.items()]
-    refspecs = [f"{new}:{HEADS}{name}" for name, (_, new) in changes.items()]
-    options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
-    result = repo.git.attempt("push", *options, *leases, "--", remote, *refspecs, network=True)
-    reports = [fields for fields in (row.split("\t") for row in rows(result.text)) if len(fields) == 3]
-    refused = {spec.partition(f":{HEADS}")[2]: redact(summary) for flag, spec, summary in reports if flag == "!"}
+    options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
+    refspecs = []
+    for branch, (old, new) in changes.items():
+        options.append(f"--force-with-lease={HEADS}{branch}:{old}")
+        refspecs.append(f"{new}:{HEADS}{branch}")
+    result = repo.git.attempt("push", *options, "--", remote, *refspecs, network=True)
+    refused = _refused_branches(result.text)
     if result.code != 0 and not refused:
         raise GitError(f"git push failed: {result.complaint}")
+    return refused
+
+
+def _refused_branches(report: str) -> dict[str, str]:
+    """Git reports each ref as "FLAG<tab>FROM:TO<tab>SUMMARY". The flag of a refusal is "!"."""
+    refused = {}
+    for row in rows(report):
+        fields = row.split("\t")
+        if len(fields) != 3:
+            continue
+        flag, refspec, summary = fields
+        if flag == "!":
+            branch = refspec.partition(f":{HEADS}")[2]
+            refused[branch] = redact(summary)
     return refused

@@ -17,6 +17,9 @@ HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
 COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
+_SHOW_COMMITS = ("log", "--no-walk", "--no-show-signature", "--stdin")
+_LONGEST_SUBJECT = 200
+
 
 class Ref(NamedTuple):
     commit: str
@@ -29,49 +32,69 @@ class ReflogEntry(NamedTuple):
 
 
 class Config:
+    """Git's settings, in the order in which it read them."""
+
     def __init__(self, listing: str) -> None:
-        # A key with no value is git's way to write "true".
-        split = (row.partition("\n") for row in rows(listing, "\0"))
-        self.pairs = [(key, value if has_value else "true") for key, has_value, value in split]
+        """`listing` is from `git config --list -z`, whose rows are "KEY<newline>VALUE<nul>"."""
+        self.pairs: list[tuple[str, str]] = []
         self._values: dict[str, list[str]] = {}
-        for key, value in self.pairs:
+        for row in rows(listing, "\0"):
+            key, has_value, value = row.partition("\n")
+            if not has_value:
+                value = "true"  # that is what a bare key means to git
+            self.pairs.append((key, value))
             self._values.setdefault(key, []).append(value)
 
     def all(self, key: str) -> list[str]:
         return self._values.get(key, [])
 
     def get(self, key: str) -> str:
-        return (self.all(key) or [""])[-1]
+        """The value in force, which is the last one, or "" if there is none."""
+        values = self.all(key)
+        if not values:
+            return ""
+        return values[-1]
 
     def section(self, name: str) -> list[tuple[str, str]]:
         return [(key, value) for key, value in self.pairs if key.rpartition(".")[0] == name]
 
     @property
     def remotes(self) -> list[str]:
-        """Remote names, origin first."""
-        keys = (key for key in self._values if key.startswith("remote.") and key.endswith(".url"))
-        names = {key[len("remote.") : -len(".url")] for key in keys} - {""}
-        return sorted(names, key=lambda name: (name != "origin", name))
+        """The names of the remotes, origin first."""
+        names = set()
+        for key in self._values:
+            if key.startswith("remote.") and key.endswith(".url"):
+                names.add(key[len("remote.") : -len(".url")])
+        names.discard("")
+        if "origin" in names:
+            return ["origin", *sorted(names - {"origin"})]
+        return sorted(names)
 
 
 class Repo:
     def __init__(self, git_dir: str) -> None:
         """`git_dir` is the folder that all worktrees share."""
         self.git_dir = git_dir
-        self.root = os.path.dirname(git_dir) if os.path.basename(git_dir) == ".git" else git_dir
+        self.root = git_dir
+        if os.path.basename(git_dir) == ".git":
+            self.root = os.path.dirname(git_dir)
         self.git = Git(self.root, git_dir)
 
     @classmethod
     def containing(cls, folder: str) -> Repo:
-        git_program.version()
+        git_program.version()  # this raises if git is missing or too old
         if not os.path.isdir(folder):
             raise SweepkitError(f"{folder} is not a folder; pass a git repository with --repo")
         result = Git(folder).attempt("rev-parse", "--git-common-dir")
         if result.code != 0:
-            plain = "not a git repository" in result.complaint
-            cause = "is not a git repository" if plain else f"cannot be read by git ({result.complaint})"
-            raise SweepkitError(f"{os.path.abspath(folder)} {cause}; run this inside one, or pass --repo")
-        return cls(os.path.realpath(os.path.join(folder, result.text[:-1])))
+            if "not a git repository" in result.complaint:
+                cause = "is not a git repository"
+            else:
+                cause = f"cannot be read by git ({result.complaint})"
+            advice = "run this inside one, or pass --repo"
+            raise SweepkitError(f"{os.path.abspath(folder)} {cause}; {advice}")
+        git_dir = result.text[:-1]  # only the last newline is git's; a name may end in another
+        return cls(os.path.realpath(os.path.join(folder, git_dir)))
 
     @property
     def is_shallow(self) -> bool:
@@ -79,24 +102,33 @@ class Repo:
 
     @cached_property
     def ignores_case(self) -> bool:
-        """Whether names that differ in case may be one branch: the disk says so, or `core.ignorecase` does."""
+        """Whether names that differ in case may be one branch, going by the disk or the config."""
         config_file = os.path.join(self.git_dir, "config")
         if paths.ignores_case(config_file):
             return True
-        if b"ignorecase" not in (disk.read_bytes(config_file) or b"").lower():  # spares most repositories a call
+        config_text = disk.read_bytes(config_file) or b""
+        if b"ignorecase" not in config_text.lower():  # this spares most repositories a call
             return False
-        return self.git("config", "--type=bool", "--default=false", "core.ignorecase").strip() == "true"
+        setting = self.git("config", "--type=bool", "--default=false", "core.ignorecase")
+        return setting.strip() == "true"
 
     def name_key(self, name: str) -> str:
         """What to compare the names of branches by."""
-        return paths.folded(name) if self.ignores_case else name
+        if self.ignores_case:
+            return paths.folded(name)
+        return name
 
     def config(self, *scope: str) -> Config:
         return Config(self.git("config", *scope, "--list", "-z"))
 
     def refs(self, *prefixes: str) -> dict[str, Ref]:
+        """The refs at or below the prefixes, by their full names."""
         listing = self.git("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *prefixes)
-        return {name: Ref(commit, alias) for name, commit, alias in (row.split(" ") for row in rows(listing))}
+        refs = {}
+        for row in rows(listing):
+            name, commit, alias_of = row.split(" ")
+            refs[name] = Ref(commit, alias_of)
+        return refs
 
     def commit_at(self, ref: str) -> str | None:
         found = self.refs(ref).get(ref)
@@ -107,58 +139,84 @@ class Repo:
         return None
 
     def head_ref(self) -> str:
+        """The full ref of the main worktree's branch, or "" when it is detached."""
         return self.git.attempt("symbolic-ref", "-q", "HEAD").text.rstrip("\n")
 
     def update_refs(self, commands: Iterable[str]) -> None:
-        """One transaction of `git update-ref --stdin` commands. Each names the old value that it expects."""
+        """Run `git update-ref --stdin` commands as one transaction. Each names the old value."""
         self.git("update-ref", "--no-deref", "-m", "sweepkit", "--stdin", stdin=as_lines(commands))
 
     def existing(self, commits: Iterable[str]) -> set[str]:
         """Those that are the full id of a commit in this repository."""
-        wanted = as_lines(filter(COMMIT_ID.fullmatch, commits))
-        listing = rows(self.git("cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=wanted))
-        return {row.partition(" ")[0] for row in listing if row.endswith(" commit")}
+        ids = as_lines(filter(COMMIT_ID.fullmatch, commits))
+        listing = self.git("cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=ids)
+        found = set()
+        for row in rows(listing):
+            object_id, _, object_type = row.partition(" ")
+            if object_type == "commit":  # it is "missing" for an unknown id
+                found.add(object_id)
+        return found
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return older == newer or self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
+        if older == newer:
+            return True
+        return self.git.attempt("merge-base", "--is-ancestor", older, newer).code == 0
 
     def unreachable(self, commits: Iterable[str], *from_revisions: str) -> set[str]:
         """Those of `commits` that exist, and that `from_revisions` do not lead to."""
-        wanted = set(commits)
-        if not wanted:
+        candidates = set(commits)
+        if not candidates:
             return set()
-        found = self.git("rev-list", "--ignore-missing", "--stdin", "--not", *from_revisions, stdin=as_lines(wanted))
-        return wanted.intersection(rows(found))
+        command = ("rev-list", "--ignore-missing", "--stdin", "--not", *from_revisions)
+        return candidates.intersection(rows(self.git(*command, stdin=as_lines(candidates))))
 
     def subjects(self, commits: Collection[str]) -> dict[str, str]:
-        options = ("--no-walk", "--no-show-signature", "--format=%H %s", "--stdin")
-        listing = self.git.attempt("log", *options, stdin=as_lines(commits)).text if commits else ""
-        return {commit: subject[:200] for commit, _, subject in (row.partition(" ") for row in rows(listing))}
+        """The first line of each commit's message. Empty if git cannot read them."""
+        if not commits:
+            return {}
+        result = self.git.attempt(*_SHOW_COMMITS, "--format=%H %s", stdin=as_lines(commits))
+        subjects = {}
+        for row in rows(result.text):
+            commit, _, subject = row.partition(" ")
+            subjects[commit] = subject[:_LONGEST_SUBJECT]
+        return subjects
 
     def authored_by_user(self, commits: Iterable[str], config: Config) -> set[str]:
         """Those whose author is `user.email`, after the mailmap."""
-        wanted, email = as_lines(set(commits)), config.get("user.email")
-        if not wanted or not email:
+        candidates = set(commits)
+        if not candidates or not config.get("user.email"):
             return set()
-        mapped = self.git("check-mailmap", "--stdin", stdin=as_lines([f"{config.get('user.name')} <{email}>"]))
-        own = mapped.rpartition("<")[2].rstrip(">\n").lower()
-        listing = self.git("log", "--no-walk", "--no-show-signature", "--format=%H %aE", "--stdin", stdin=wanted)
-        return {commit for commit, _, author in (row.partition(" ") for row in rows(listing)) if author.lower() == own}
+        own_email = self._mapped_email(config.get("user.name"), config.get("user.email"))
+        authored = set()
+        for row in rows(self.git(*_SHOW_COMMITS, "--format=%H %aE", stdin=as_lines(candidates))):
+            commit, _, email = row.partition(" ")
+            if email.lower() == own_email.lower():
+                authored.add(commit)
+        return authored
+
+    def _mapped_email(self, name: str, email: str) -> str:
+        """Git takes "NAME <EMAIL>", and answers in the same form."""
+        contact = self.git("check-mailmap", "--stdin", stdin=as_lines([f"{name} <{email}>"]))
+        return contact.rpartition("<")[2].rstrip(">\n")
 
 
 def reflogs(git: Git, refs: Sequence[str]) -> dict[str, list[ReflogEntry]]:
     """Each ref's reflog, newest first. A ref with no reflog has an empty one."""
-    found: dict[str, list[ReflogEntry]] = {ref: [] for ref in refs}
-    if refs:
-        options = ("--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gD %H %gs", "--stdin")
-        for row in rows(git("log", *options, stdin=as_lines(refs))):
-            selector, commit, message = row.split(" ", 2)
-            found.setdefault(selector.rpartition("@{")[0], []).append(ReflogEntry(commit, message))
-    return found
+    if not refs:
+        return {}
+    entries: dict[str, list[ReflogEntry]] = {ref: [] for ref in refs}
+    options = ("--walk-reflogs", "--no-show-signature", "--ignore-missing")
+    # Each row is "REF@{NUMBER} COMMIT MESSAGE".
+    listing = git("log", *options, "--format=%gD %H %gs", "--stdin", stdin=as_lines(refs))
+    for row in rows(listing):
+        selector, commit, message = row.split(" ", 2)
+        ref = selector.rpartition("@{")[0]
+        entries.setdefault(ref, []).append(ReflogEntry(commit, message))
+    return entries
 
 
 def checkout_top(folder: str) -> str | None:
-    """The top of the worktree that holds `folder`, if one does, spelled as the list of worktrees spells it."""
+    """The top of the worktree that holds `folder`, if any, as the list of worktrees spells it."""
     result = Git(folder).attempt("rev-parse", "--show-toplevel")
     if result.code != 0 or not result.out.strip():
         return None
@@ -167,4 +225,6 @@ def checkout_top(folder: str) -> str | None:
         return top
     admin_dir = linked_admin_dir(top)
     listed = registered_path(admin_dir) if admin_dir else Repo.containing(folder).root
-    return listed if listed and paths.is_same(listed, top) else top
+    if listed and paths.is_same(listed, top):
+        return listed
+    return top

@@ -1,4 +1,4 @@
-"""Which agent's sandbox this command runs in, so that a refusal by the system can be explained."""
+"""Which agent's sandbox this command runs in, so that the system's refusals can be explained."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _VARIABLES = {
 
 
 def name() -> str | None:
-    """The agent whose sandbox this seems to be. Use it to word a failure, never to predict one."""
+    """The agent whose sandbox this seems to be. It may word a failure, but never predict one."""
     for variable, agent in _VARIABLES.items():
         if os.environ.get(variable):
             return agent
@@ -21,7 +21,7 @@ def name() -> str | None:
 
 
 def way_out() -> str:
-    """A clause to end a message with, once the system has refused something that a sandbox may forbid."""
+    """The clause that ends a message about a refusal which a sandbox may have caused."""
     agent = name()
     if agent is None:
         return "if this is a sandbox, run the command outside it"

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Iterator, NamedTuple, Sequence
 
 _ENTRIES_A_TURN = 500
+_BLOCK_BYTES = 512
 
 
 class Size(NamedTuple):
@@ -17,9 +18,9 @@ class Size(NamedTuple):
 
 
 def measure(folders: Sequence[str], seconds: float) -> dict[str, Size]:
-    """The folders take turns, so that one huge folder does not use up the time of the small ones."""
+    """The size of each folder. They take turns, so that a huge one cannot use up all the time."""
     deadline = time.monotonic() + seconds
-    sizes = dict.fromkeys(folders, Size(0, False))
+    sizes = dict.fromkeys(folders, Size(0, complete=False))
     turns = deque((folder, _running_totals(folder)) for folder in sizes)
     while turns and time.monotonic() < deadline:
         folder, totals = turns.popleft()
@@ -30,15 +31,17 @@ def measure(folders: Sequence[str], seconds: float) -> dict[str, Size]:
 
 
 def _running_totals(root: str) -> Iterator[Size]:
-    total = seen = 0
+    """The size so far after each turn, and at last the complete size."""
+    total = 0
+    entries_seen = 0
     pending = [root]
     while pending:
         with suppress(OSError), os.scandir(pending.pop()) as listing:
             for entry in listing:
-                total += entry.stat(follow_symlinks=False).st_blocks * 512
+                total += entry.stat(follow_symlinks=False).st_blocks * _BLOCK_BYTES
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                seen += 1
-                if seen % _ENTRIES_A_TURN == 0:
-                    yield Size(total, False)
-    yield Size(total, True)
+                entries_seen += 1
+                if entries_seen % _ENTRIES_A_TURN == 0:
+                    yield Size(total, complete=False)
+    yield Size(total, complete=True)

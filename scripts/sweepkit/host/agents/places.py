@@ -1,4 +1,7 @@
-"""Where each agent keeps its worktrees and sessions. The layouts are from documentation, source and public reports."""
+"""Where each agent keeps its worktrees and sessions.
+
+The layouts are from the agents' documentation and source, and from public reports.
+"""
 
 from __future__ import annotations
 
@@ -10,29 +13,40 @@ from sweepkit.host.paths import distinct, folded, home, identity, is_same
 
 
 class Layout(NamedTuple):
+    """How one agent arranges its files."""
+
     folder: str  # its own, in the home folder
     variable: str = ""  # names another folder in place of that
     worktrees: str | None = None  # relative to its folder
     depth: int = 2  # how far below that a worktree may lie
-    by_project: bool = False  # each project has a folder there, which holds nothing but its worktrees
+    by_project: bool = False  # each project has a folder there, with only its worktrees in it
     sessions: tuple[str, ...] = ()  # patterns, relative to its folder, with {} for the id
-    resume: str = ""
+    resume: str = ""  # the command that resumes a session, with {} for the id
 
 
 LAYOUTS = {
     "claude-code": Layout(
-        ".claude", "CLAUDE_CONFIG_DIR", "worktrees", sessions=("projects/*/{}.jsonl",), resume="claude --resume {}"
+        ".claude",
+        variable="CLAUDE_CONFIG_DIR",
+        worktrees="worktrees",
+        sessions=("projects/*/{}.jsonl",),
+        resume="claude --resume {}",
     ),
     "claude-desktop": Layout(".claude-worktrees", worktrees="."),
     "codex": Layout(
         ".codex",
-        "CODEX_HOME",
-        "worktrees",
+        variable="CODEX_HOME",
+        worktrees="worktrees",
         sessions=("sessions/*/*/*/rollout-*-{}.jsonl*", "archived_sessions/rollout-*-{}.jsonl*"),
         resume="codex resume {}",
     ),
     "conductor": Layout("conductor", worktrees="workspaces", by_project=True),
-    "copilot": Layout(".copilot", "COPILOT_HOME", sessions=("session-state/{}",), resume="copilot --resume={}"),
+    "copilot": Layout(
+        ".copilot",
+        variable="COPILOT_HOME",
+        sessions=("session-state/{}",),
+        resume="copilot --resume={}",
+    ),
     "cursor": Layout(".cursor", worktrees="worktrees", by_project=True),
     # A project's name or id, then the branch, where each slash makes a folder.
     "superset": Layout(".superset", worktrees="worktrees", depth=8, by_project=True),
@@ -40,16 +54,20 @@ LAYOUTS = {
 
 
 def folders_of(agent: str) -> list[str]:
-    """The one in force comes first. The usual one still counts, since an app may not see a shell's variables."""
+    """The agent's own folders, with the one in force first.
+
+    The usual one still counts, since an app may not see a shell's variables.
+    """
     layout = LAYOUTS[agent]
     usual = os.path.join(home(), layout.folder)
-    chosen = os.environ.get(layout.variable) if layout.variable else None
+    chosen = layout.variable and os.environ.get(layout.variable)
     if not chosen:
         return [usual]
     return distinct([os.path.abspath(os.path.expanduser(chosen)), usual])
 
 
 def worktree_roots(agent: str) -> list[str]:
+    """The folders below which the agent makes its worktrees."""
     below = LAYOUTS[agent].worktrees
     if below is None:
         return []
@@ -61,7 +79,8 @@ def project_folders(project: str) -> list[str]:
     found = []
     for agent, layout in LAYOUTS.items():
         if layout.by_project:
-            found += [os.path.join(root, project) for root in worktree_roots(agent)]
+            for root in worktree_roots(agent):
+                found.append(os.path.join(root, project))
     return found
 
 
@@ -86,15 +105,24 @@ def all_checkouts(known: Collection[tuple[int, int]] = ()) -> list[str]:
     return distinct(found)
 
 
-def checkouts_below(folder: str, depth: int, known: Collection[tuple[int, int]] = ()) -> Iterator[str]:
-    """Folders with a `.git`. It never looks inside one, nor inside those whose identities are `known`."""
+def checkouts_below(
+    folder: str,
+    depth: int,
+    known: Collection[tuple[int, int]] = (),
+) -> Iterator[str]:
+    """The folders that hold a `.git`, down to `depth` levels.
+
+    The search never enters one of those, nor a folder whose device and inode are in `known`.
+    """
+    if depth <= 0:
+        return
     try:
-        names = disk.names_in(folder) if depth > 0 else []
+        names = disk.names_in(folder)
     except OSError:  # a folder that cannot be read offers nothing
         return
     for name in names:
         path = os.path.join(folder, name)
-        if name.startswith(".") or name == "node_modules" or os.path.islink(path) or not os.path.isdir(path):
+        if name.startswith(".") or name == "node_modules" or not disk.is_folder(path):
             continue
         if os.path.lexists(os.path.join(path, ".git")):
             yield path

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import hashlib
 
-_CHUNK = 1 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 def digest_of(path: str, algorithm: str) -> bytes:
     digest = hashlib.new(algorithm)
     with open(path, "rb") as file:
-        while chunk := file.read(_CHUNK):
+        while chunk := file.read(_CHUNK_BYTES):
             digest.update(chunk)
     return digest.digest()

@@ -12,7 +12,10 @@ _DEEPEST_WRAPPER = 3
 
 
 def recognise(root: str, path: str) -> Output | None:
-    """`path` is relative to the checkout `root`. This is quick, and proves nothing about the files inside."""
+    """The output at `path`, which is relative to the checkout `root`, if a known tool made it.
+
+    This is quick, and proves nothing about the files inside.
+    """
     folder = os.path.join(root, path)
     if not disk.is_folder(folder):
         return None
@@ -27,7 +30,8 @@ def recognise(root: str, path: str) -> Output | None:
 def outputs_filling(root: str, path: str, depth: int = _DEEPEST_WRAPPER) -> list[str]:
     """The folders of output that make up all of `path`; none if it holds anything else.
 
-    Git names a folder in place of its contents when they are all ignored, as for one that holds only `__pycache__`.
+    Git names a folder in place of its contents when they are all ignored, as for one that holds
+    only `__pycache__`.
     """
     if recognise(root, path):
         return [path]

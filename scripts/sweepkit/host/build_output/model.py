@@ -24,12 +24,20 @@ class Output(Protocol):
 
 
 def has_tag(folder: str) -> bool:
-    """A tag says only that backups may skip the folder. People put it on their data too."""
+    """Whether the folder has a CACHEDIR.TAG.
+
+    That says only that backups may skip the folder. People put it on their data too.
+    """
     tag = os.path.join(folder, TAG)
-    return os.path.isfile(tag) and (disk.read_bytes(tag) or b"").startswith(_TAG_SIGNATURE)
+    return os.path.isfile(tag) and content_of(tag).startswith(_TAG_SIGNATURE)
 
 
 def is_plain_tag(path: str) -> bool:
     """Whether the file holds the signature, and nothing else but comments."""
-    first, *others = (disk.read_bytes(path) or b"").split(b"\n")
+    first, *others = content_of(path).split(b"\n")
     return first == _TAG_SIGNATURE and all(line.startswith(b"#") for line in others if line)
+
+
+def content_of(path: str) -> bytes:
+    """The file's bytes. There are none if it has gone since it was listed."""
+    return disk.read_bytes(path) or b""

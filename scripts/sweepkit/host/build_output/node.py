@@ -1,7 +1,7 @@
 """`node_modules`: the files that came with a recorded package, and are no newer than the install.
 
-Each install renews the record, but leaves alone the packages that it need not change. So a file must also have been
-written together with the rest of its own package.
+Each install renews the record, but leaves alone the packages that it need not change. So a file
+must also have been written together with the rest of its own package.
 """
 
 from __future__ import annotations
@@ -12,9 +12,8 @@ import stat
 from collections import defaultdict
 from typing import NamedTuple
 
-from sweepkit.host import disk
 from sweepkit.host.build_output.digests import digest_of
-from sweepkit.host.build_output.model import Files
+from sweepkit.host.build_output.model import Files, content_of
 from sweepkit.host.build_output.node_records import Record, read_record
 from sweepkit.host.build_output.npm_cache import packed_digests
 from sweepkit.host.build_output.timeline import Timeline, Write
@@ -23,45 +22,61 @@ _NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
 _PACKAGE_FOLDER = re.compile(rf"(?:.*/node_modules/)?({_NAME})")
 _IN_VIRTUAL_STORE = re.compile(rf"\.pnpm/[^/]+/node_modules/{_NAME}")
 _COMMAND = re.compile(r"(?:.*/node_modules/)?\.bin/[^/]+")
-_PNPM_SHIM = re.compile(rb'#!/bin/sh\nbasedir=.*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?', re.DOTALL)
+_PNPM_SHIM = re.compile(  # the script that pnpm writes where the others link to a command
+    rb'#!/bin/sh\nbasedir=.*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?',
+    re.DOTALL,
+)
 _TOOL_CACHE = re.compile(r"\.(?:cache|vite)/[^/]+/.+")  # a tool keeps to a folder of its own there
-_BOOKKEEPING = re.compile(r"\.pnpm/lock\.yaml|\.pnpm-workspace-state(?:-v\d+)?\.json|\.package-map\.json")
+_BOOKKEEPING = re.compile(
+    r"\.pnpm/lock\.yaml|\.pnpm-workspace-state(?:-v\d+)?\.json"
+    r"|\.package-map\.json"
+)
 _NATIVE_BUILD = re.compile(r"(?P<package>.+?)/build/(?:Release|Debug)/.+\.(?:node|o|a|d)")
+
 # pnpm writes these a little after its record.
 _BOOKKEEPING_SECONDS = 0.4
 _SHIM_SECONDS = 5
+
+_ONE_WRITE_SECONDS = 0.1  # between the mtime and the ctime of a file that was only written
 _RECORD = "/"  # stands for the record on a timeline, where no file has this path
 
 
 class _Clocks(NamedTuple):
-    modified: Timeline
-    changed: Timeline
+    modified: Timeline  # by mtime, which a program can set
+    changed: Timeline  # by ctime, which it cannot
 
 
 class NodeModules:
     def __init__(self, folder: str, record: Record) -> None:
         self.folder = folder
         self._record = record
-        self._installed = record.status.st_mtime
+        self._installed_at = record.status.st_mtime
         self._has_store = os.path.isdir(record.store)
-        # Copying the folder, or changing its owner or times, moves every ctime. The record's shows when that is so.
-        self._has_own_ctimes = abs(record.status.st_ctime - self._installed) < 0.1
+        # Copying the folder, or changing its owner or times, moves every ctime, the record's too.
+        self._has_own_ctimes = abs(record.status.st_ctime - self._installed_at) < _ONE_WRITE_SECONDS
 
     def accounted_for(self, files: Files) -> set[str]:
-        accounted = set()
-        of_packages = {}
+        plumbing = set()
+        old_enough = {}
         for path, status in files.items():
             if self._is_plumbing(path, status):
-                accounted.add(path)
-            elif status.st_mtime <= self._installed:
-                of_packages[path] = status
-        modified = {path: Write(status.st_mtime, status.st_size) for path, status in of_packages.items()}
-        changed = {path: Write(status.st_ctime, status.st_size) for path, status in of_packages.items()}
-        clocks = _Clocks(Timeline({**modified, _RECORD: Write(self._installed, 0)}), Timeline(changed))
+                plumbing.add(path)
+            elif status.st_mtime <= self._installed_at:
+                old_enough[path] = status
+        clocks = self._clocks_of(old_enough)
         unpacked = set()
-        for package, paths in self._by_package(of_packages, files).items():
-            unpacked |= self._unpacked(package, {path: files[path] for path in paths}, clocks)
-        return accounted | unpacked | _from_install_scripts(unpacked, of_packages)
+        for package, its_files in self._by_package(old_enough, files).items():
+            unpacked |= self._unpacked(package, its_files, clocks)
+        return plumbing | unpacked | _from_install_scripts(unpacked, old_enough)
+
+    def _clocks_of(self, files: Files) -> _Clocks:
+        modified = {}
+        changed = {}
+        for path, status in files.items():
+            modified[path] = Write(status.st_mtime, status.st_size)
+            changed[path] = Write(status.st_ctime, status.st_size)
+        modified[_RECORD] = Write(self._installed_at, 0)
+        return _Clocks(Timeline(modified), Timeline(changed))
 
     def _is_plumbing(self, path: str, status: os.stat_result) -> bool:
         """Whether it is one of the caches, links and records that lie between the packages."""
@@ -69,33 +84,36 @@ class NodeModules:
             return True
         if stat.S_ISLNK(status.st_mode):
             is_in_place = _COMMAND.fullmatch(path) or _PACKAGE_FOLDER.fullmatch(path)
-            if not is_in_place or status.st_mtime > self._installed:
+            if not is_in_place or status.st_mtime > self._installed_at:
                 return False
             return not os.path.isabs(os.readlink(os.path.join(self.folder, path)))
         if not stat.S_ISREG(status.st_mode):
             return False
-        delay = status.st_mtime - self._installed
-        if ".bin/" in path and _COMMAND.fullmatch(path):
-            script = disk.read_bytes(os.path.join(self.folder, path)) or b""
-            return delay <= _SHIM_SECONDS and bool(_PNPM_SHIM.fullmatch(script))
+        seconds_after_install = status.st_mtime - self._installed_at
+        if ".bin/" in path and _COMMAND.fullmatch(path):  # the first test is only for speed
+            script = content_of(os.path.join(self.folder, path))
+            return seconds_after_install <= _SHIM_SECONDS and bool(_PNPM_SHIM.fullmatch(script))
         if _BOOKKEEPING.fullmatch(path):
-            return delay <= _BOOKKEEPING_SECONDS
+            return seconds_after_install <= _BOOKKEEPING_SECONDS
         return f"{self.folder}/{path}" == self._record.path
 
-    def _by_package(self, paths: Files, files: Files) -> dict[str, list[str]]:
-        """A package's folder -> its files. Whatever lies in no recorded package is left out."""
-        owners = {"": ""}
+    def _by_package(self, files: Files, all_files: Files) -> dict[str, Files]:
+        """A package's folder -> its part of `files`. What is in no recorded package is left out."""
+        package_by_folder = {"": ""}
 
-        def owner_of(folder: str) -> str:
-            if folder not in owners:
-                is_package = f"{folder}/package.json" in files and self._is_recorded(folder)
-                owners[folder] = folder if is_package else owner_of(folder.rpartition("/")[0])
-            return owners[folder]
+        def package_of(folder: str) -> str:
+            if folder not in package_by_folder:
+                if f"{folder}/package.json" in all_files and self._is_recorded(folder):
+                    package_by_folder[folder] = folder
+                else:
+                    package_by_folder[folder] = package_of(folder.rpartition("/")[0])
+            return package_by_folder[folder]
 
-        packages = defaultdict(list)
-        for path in paths:
-            packages[owner_of(path.rpartition("/")[0])].append(path)
-        packages.pop("", None)
+        packages: dict[str, Files] = defaultdict(dict)
+        for path, status in files.items():
+            package = package_of(path.rpartition("/")[0])
+            if package:
+                packages[package][path] = status
         return packages
 
     def _is_recorded(self, folder: str) -> bool:
@@ -105,39 +123,69 @@ class NodeModules:
         return package is not None and package[1] in self._record.packages
 
     def _unpacked(self, package: str, files: Files, clocks: _Clocks) -> set[str]:
-        """Hashing is slow, so time alone decides for what the last install wrote. Otherwise content does, if it can.
+        """Those of a package's files that are as the installer unpacked them.
 
-        pnpm's files often keep the time when its store first met them, and its hard links have no ctime of their own.
+        Hashing is slow, so time alone decides for what the last install wrote. For the other files
+        content decides, if the installer has kept something to compare it with.
         """
-        by_time = self._written_together(package, files, clocks)
-        fresh = {path for path in by_time if clocks.modified.are_together(path, _RECORD)}
+        together = self._written_together(package, files, clocks)
+        of_last_install = {path for path in together if clocks.modified.are_together(path, _RECORD)}
         if self._has_store:
-            copied = {path for path in fresh if files[path].st_nlink == 1}
-            return copied | {path for path in files.keys() - copied if self._is_in_store(path, files[path])}
-        integrity = self._record.tarballs.get(f"{self.folder}/{package}")
-        packed = packed_digests(integrity) if integrity and len(fresh) < len(files) else None
-        if packed is None:
-            return by_time
-        for path in files.keys() - fresh:
-            digest = packed.get(path[len(package) + 1 :])
+            return self._unpacked_from_store(files, of_last_install)
+        if len(of_last_install) == len(files):
+            return of_last_install
+
+        digests = self._digests_in_tarball(package)
+        if digests is None:
+            return together
+        unpacked = set(of_last_install)
+        for path in files.keys() - of_last_install:
+            digest = digests.get(path[len(package) + 1 :])
             if digest and digest == self._digest(path, files[path]):
-                fresh.add(path)
-        return fresh
+                unpacked.add(path)
+        return unpacked
+
+    def _unpacked_from_store(self, files: Files, of_last_install: set[str]) -> set[str]:
+        """Time decides only for what pnpm copied.
+
+        Its hard links keep the time when the store first met them, and have no ctime of their own.
+        """
+        unpacked = set()
+        for path, status in files.items():
+            is_fresh_copy = path in of_last_install and status.st_nlink == 1
+            if is_fresh_copy or self._is_in_store(path, status):
+                unpacked.add(path)
+        return unpacked
+
+    def _digests_in_tarball(self, package: str) -> dict[str, bytes] | None:
+        integrity = self._record.tarballs.get(f"{self.folder}/{package}")
+        if not integrity:
+            return None
+        return packed_digests(integrity)
 
     def _written_together(self, package: str, files: Files, clocks: _Clocks) -> set[str]:
-        """The ctime gives away an edit that kept its old mtime."""
+        """The package's first files by mtime, but for those whose ctime gives away a later edit."""
         together = clocks.modified.first_written(files)
-        unlinked = {path for path in together if files[path].st_nlink == 1}  # a new hard link moves the ctime
-        commands = {path for path in unlinked if files[path].st_mode & stat.S_IXUSR}  # so does each install, for these
-        touched = unlinked - commands - clocks.changed.first_written(unlinked - commands)
-        if self._has_own_ctimes:
-            touched.update(path for path in unlinked if files[path].st_ctime > self._record.status.st_ctime)
+        comparable = set()  # the files whose ctimes should be as close as their mtimes
+        touched = set()
+        for path in together:
+            status = files[path]
+            if status.st_nlink != 1:  # a new hard link moves the ctime
+                continue
+            if not status.st_mode & stat.S_IXUSR:  # each install moves that of a command
+                comparable.add(path)
+            if self._has_own_ctimes and status.st_ctime > self._record.status.st_ctime:
+                touched.add(path)
+        touched |= comparable - clocks.changed.first_written(comparable)
         together -= touched
-        # Without its own manifest among them, there is no telling which files came with the package.
-        return together if f"{package}/package.json" in together else set()
+        if f"{package}/package.json" not in together:
+            return set()  # without the manifest, there is no telling which files came with it
+        return together
 
     def _digest(self, path: str, status: os.stat_result) -> bytes:
-        return digest_of(os.path.join(self.folder, path), "sha512") if stat.S_ISREG(status.st_mode) else b""
+        if not stat.S_ISREG(status.st_mode):
+            return b""
+        return digest_of(os.path.join(self.folder, path), "sha512")
 
     def _is_in_store(self, path: str, status: os.stat_result) -> bool:
         digest = self._digest(path, status).hex()
@@ -146,12 +194,13 @@ class NodeModules:
 
 
 def recognise(folder: str, root: str) -> NodeModules | None:
-    """A workspace's own `node_modules` is covered by the record in one further up the checkout `root`."""
+    """A workspace's `node_modules` is covered by the record in one further up the checkout."""
     project, name = os.path.split(folder)
     if name != "node_modules" or not os.path.isfile(os.path.join(project, "package.json")):
         return None
     while True:
-        if record := read_record(os.path.join(project, name)):
+        record = read_record(os.path.join(project, name))
+        if record:
             return NodeModules(folder, record)
         if len(project) <= len(root):
             return None
@@ -159,11 +208,12 @@ def recognise(folder: str, root: str) -> NodeModules | None:
 
 
 def _from_install_scripts(unpacked: set[str], files: Files) -> set[str]:
-    """What node-gyp compiled, and second names for unpacked files, such as esbuild gives its program."""
-    linked = {files[path].st_ino for path in unpacked if files[path].st_nlink > 1}
+    """What node-gyp compiled, and hard links to unpacked files, such as esbuild makes."""
+    linked_inodes = {files[path].st_ino for path in unpacked if files[path].st_nlink > 1}
     made = set()
     for path in files.keys() - unpacked:
         native = _NATIVE_BUILD.fullmatch(path)
-        if files[path].st_ino in linked or (native and f"{native['package']}/binding.gyp" in unpacked):
+        is_compiled = native and f"{native['package']}/binding.gyp" in unpacked
+        if is_compiled or files[path].st_ino in linked_inodes:
             made.add(path)
     return made

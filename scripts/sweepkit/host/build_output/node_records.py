@@ -7,8 +7,11 @@ import os
 import re
 from typing import Callable, NamedTuple
 
-from sweepkit.host import disk
+from sweepkit.host.build_output.model import content_of
 
+_NPM_RECORD = ".package-lock.json"
+
+# These read single lines of YAML or JSON: one that ends in node_modules/NAME, and storeDir: PATH.
 _LOCATION = re.compile(r"""node_modules/((?:@[^/\s"']+/)?[^/\s"']+)["']?,?$""", re.MULTILINE)
 _STORE = re.compile(r"""^\s*"?storeDir"?: ["']?(/.*?)["']?,?$""", re.MULTILINE)
 
@@ -22,16 +25,24 @@ class Record(NamedTuple):
 
 
 def _npm_packages(text: str) -> set[str]:
-    return {location.rpartition("node_modules/")[2] for location in json.loads(text)["packages"]}
+    """npm writes {"packages": {"node_modules/NAME": {"integrity": HASH, ...}, ...}}."""
+    locations = json.loads(text)["packages"]
+    return {location.rpartition("node_modules/")[2] for location in locations}
 
 
 def _npm_tarballs(text: str, project: str) -> dict[str, str]:
-    packages = json.loads(text)["packages"]
-    return {f"{project}/{location}": str(package.get("integrity", "")) for location, package in packages.items()}
+    tarballs = {}
+    for location, package in json.loads(text)["packages"].items():
+        tarballs[f"{project}/{location}"] = str(package.get("integrity", ""))
+    return tarballs
 
 
 def _classic_yarn_packages(text: str) -> set[str]:
-    return {pattern[0] + pattern[1:].partition("@")[0] for pattern in json.loads(text)["lockfileEntries"]}
+    """Yarn 1 writes {"lockfileEntries": {"NAME@RANGE": URL, ...}}. A name may start with @."""
+    names = set()
+    for entry in json.loads(text)["lockfileEntries"]:
+        names.add(entry[0] + entry[1:].partition("@")[0])
+    return names
 
 
 def _yarn_packages(text: str) -> set[str]:
@@ -50,7 +61,7 @@ def _pnpm_packages(text: str) -> set[str]:
 
 
 _READERS: dict[str, Callable[[str], set[str]]] = {
-    ".package-lock.json": _npm_packages,
+    _NPM_RECORD: _npm_packages,
     ".yarn-integrity": _classic_yarn_packages,
     ".yarn-state.yml": _yarn_packages,
     ".modules.yaml": _pnpm_packages,
@@ -58,18 +69,30 @@ _READERS: dict[str, Callable[[str], set[str]]] = {
 
 
 def read_record(modules: str) -> Record | None:
-    """The newest in that folder, since people change installers. A damaged record is none."""
-    records = []
-    for name, read_packages in _READERS.items():
-        path = os.path.join(modules, name)
-        if not os.path.isfile(path):
+    """The newest whole record in a `node_modules`. People change installers, so it may hold two."""
+    newest = None
+    for name in _READERS:
+        record = _read_record_named(modules, name)
+        if record is None:
             continue
-        text = os.fsdecode(disk.read_bytes(path) or b"")
-        try:
-            packages = read_packages(text)
-            tarballs = _npm_tarballs(text, os.path.dirname(modules)) if read_packages is _npm_packages else {}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            continue
-        store = _STORE.search(text)
-        records.append(Record(path, os.stat(path), packages, store[1] if store else "", tarballs))
-    return max(records, key=lambda record: record.status.st_mtime, default=None)
+        if newest is None or record.status.st_mtime > newest.status.st_mtime:
+            newest = record
+    return newest
+
+
+def _read_record_named(modules: str, name: str) -> Record | None:
+    """None if it is missing or damaged."""
+    path = os.path.join(modules, name)
+    if not os.path.isfile(path):
+        return None
+    text = os.fsdecode(content_of(path))
+    tarballs = {}
+    try:
+        packages = _READERS[name](text)
+        if name == _NPM_RECORD:
+            tarballs = _npm_tarballs(text, os.path.dirname(modules))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    store_line = _STORE.search(text)
+    store = store_line[1] if store_line else ""
+    return Record(path, os.stat(path), packages, store, tarballs)

@@ -1,4 +1,4 @@
-"""npm's cache, which keeps each package's tarball under the hash that the install's record gives."""
+"""npm's cache, which keeps each package's tarball under the hash in the install's record."""
 
 from __future__ import annotations
 
@@ -12,19 +12,29 @@ from sweepkit.host.paths import home
 
 
 def packed_digests(integrity: str) -> dict[str, bytes] | None:
-    """The SHA-512 of each file of a package, by its path in the package. None if the cache has no whole tarball."""
-    algorithm, _, encoded = integrity.partition(" ")[0].partition("-")
-    cache = os.environ.get("npm_config_cache") or os.path.join(home(), ".npm")  # noqa: SIM112
+    """The SHA-512 of each file of a package, by its path in the package.
+
+    None if the cache has no whole tarball.
+    """
     digests = {}
     try:
-        name = base64.b64decode(encoded).hex()
-        with tarfile.open(
-            os.path.join(cache, "_cacache/content-v2", algorithm, name[:2], name[2:4], name[4:])
-        ) as packed:
-            for member in packed:
-                content = packed.extractfile(member) if member.isfile() else None
+        with tarfile.open(_tarball_path(integrity)) as tarball:
+            for member in tarball:
+                if not member.isfile():
+                    continue
+                content = tarball.extractfile(member)
                 if content:
-                    digests[os.path.normpath(member.name).partition("/")[2]] = hashlib.sha512(content.read()).digest()
+                    path = os.path.normpath(member.name).partition("/")[2]  # after "package/"
+                    digests[path] = hashlib.sha512(content.read()).digest()
     except (OSError, ValueError, EOFError, tarfile.TarError, zlib.error):
         return None
     return digests
+
+
+def _tarball_path(integrity: str) -> str:
+    """`integrity` is one or more of "ALGORITHM-BASE64", with spaces between them."""
+    first_hash = integrity.partition(" ")[0]
+    algorithm, _, encoded = first_hash.partition("-")
+    name = base64.b64decode(encoded).hex()
+    cache = os.environ.get("npm_config_cache") or os.path.join(home(), ".npm")  # noqa: SIM112
+    return os.path.join(cache, "_cacache/content-v2", algorithm, name[:2], name[2:4], name[4:])

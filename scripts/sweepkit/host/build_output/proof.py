@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from typing import Callable, Collection, Iterable, NamedTuple
 
 from sweepkit.errors import SweepkitError
@@ -13,7 +14,10 @@ _BARE_REPOSITORY = {"HEAD", "objects", "refs"}
 
 
 class Proof(NamedTuple):
-    """Paths are relative to the folder. With nothing accounted for, the whole folder must be saved."""
+    """Which files of a folder its tool accounts for. Paths are relative to the folder.
+
+    With nothing accounted for, the whole folder must be saved.
+    """
 
     folder: str
     accounted: Files
@@ -28,12 +32,19 @@ def prove(output: Output) -> Proof:
 
 
 def is_repository(names: Collection[str]) -> bool:
-    """Going by the names in a folder."""
+    """Whether a folder that holds these names is a git repository."""
     return ".git" in names or _BARE_REPOSITORY.issubset(names)
 
 
+def _lists_a_repository(listing: list[os.DirEntry[str]]) -> bool:
+    return is_repository({entry.name for entry in listing})
+
+
 def list_files(folder: str) -> tuple[Files, list[str]]:
-    """The files below a folder, and the repositories. No tool accounts for those, so they are not entered."""
+    """The files below a folder, and the repositories.
+
+    No tool accounts for what is in a repository, so those are not entered.
+    """
     device = os.lstat(folder).st_dev
     files: Files = {}
     repositories = []
@@ -41,7 +52,7 @@ def list_files(folder: str) -> tuple[Files, list[str]]:
     while pending:
         prefix = pending.pop()
         listing = disk.entries(os.path.join(folder, prefix))
-        if is_repository({entry.name for entry in listing}):
+        if _lists_a_repository(listing):
             repositories.append(prefix.rstrip("/"))
             continue
         for entry in listing:
@@ -51,7 +62,8 @@ def list_files(folder: str) -> tuple[Files, list[str]]:
             elif status.st_dev == device:
                 pending.append(f"{prefix}{entry.name}/")
             else:
-                raise SweepkitError(f"another file system is mounted at {entry.path}; unmount it first")
+                problem = f"another file system is mounted at {entry.path}"
+                raise SweepkitError(f"{problem}; unmount it first")
     return files, repositories
 
 
@@ -59,7 +71,7 @@ def _widened(paths: list[str], accounted: Iterable[str]) -> list[str]:
     """Each path, or else the highest folder above it that holds nothing accounted for."""
     if not paths:
         return []
-    shared_folders = {""}
+    shared_folders = {""}  # those that hold something accounted for, at any depth
     for path in accounted:
         folder = path.rpartition("/")[0]
         while folder not in shared_folders:
@@ -74,16 +86,20 @@ def _widened(paths: list[str], accounted: Iterable[str]) -> list[str]:
 
 
 def changed_since(proof: Proof, folder: str) -> list[str]:
-    """What `folder` holds besides the proved files. It is the proof's folder, under the name that it has now."""
+    """What the proof's folder, which is now at `folder`, holds besides the proved files."""
     files, repositories = list_files(folder)
-    changed = [path for path, status in files.items() if not _is_unchanged(status, proof.accounted.get(path))]
+    changed = []
+    for path, status in files.items():
+        if not _is_unchanged(status, proof.accounted.get(path)):
+            changed.append(path)
     return sorted(changed + repositories)
 
 
 def delete_accounted(proof: Proof, on_file: Callable[[], None] = lambda: None) -> None:
     """Delete the proved files where they are. Whatever has been added or changed since stays."""
-    # The tools' records lie near the top. They go last, so that the rest can still be proved after a crash.
-    for path in sorted(proof.accounted, key=lambda path: -path.count("/")):
+    # The tools' records lie near the top. They go last, so that after a crash the rest can still
+    # be proved.
+    for path in sorted(proof.accounted, key=_depth, reverse=True):
         file = os.path.join(proof.folder, path)
         if disk.is_absent(file) or not _is_unchanged(os.lstat(file), proof.accounted[path]):
             continue
@@ -93,13 +109,20 @@ def delete_accounted(proof: Proof, on_file: Callable[[], None] = lambda: None) -
     _remove_emptied_folders(proof.folder)
 
 
+def _depth(path: str) -> int:
+    return path.count("/")
+
+
 def _remove_emptied_folders(top: str) -> None:
     """A repository keeps its empty folders: git needs `refs` to know it for one."""
     folders = [top]
-    for folder in folders:
+    for folder in folders:  # the list grows as folders are found
         listing = disk.entries(folder)
-        if not is_repository({entry.name for entry in listing}):
-            folders += [entry.path for entry in listing if entry.is_dir(follow_symlinks=False)]
+        if _lists_a_repository(listing):
+            continue
+        for entry in listing:
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
     for folder in reversed(folders):
         if not disk.names_in(folder):
             if folder != top:
@@ -109,10 +132,11 @@ def _remove_emptied_folders(top: str) -> None:
 
 def _make_writable(folder: str) -> None:
     if not os.access(folder, os.W_OK):
-        os.chmod(folder, os.lstat(folder).st_mode | 0o700)
+        os.chmod(folder, os.lstat(folder).st_mode | stat.S_IRWXU)
 
 
 def _is_unchanged(now: os.stat_result, proved: os.stat_result | None) -> bool:
     if proved is None:
         return False
-    return (now.st_ino, now.st_size, now.st_mtime_ns) == (proved.st_ino, proved.st_size, proved.st_mtime_ns)
+    is_same_file = now.st_ino == proved.st_ino
+    return is_same_file and now.st_size == proved.st_size and now.st_mtime_ns == proved.st_mtime_ns

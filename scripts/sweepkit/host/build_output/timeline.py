@@ -1,7 +1,8 @@
 """Telling which files of a package were written together, and so by its installer.
 
-An installer unpacks many packages at once, so one package's files can be seconds apart. But the install as a whole
-hardly pauses. The files of all packages are therefore put on one timeline, which is cut where it goes quiet.
+An installer unpacks many packages at once, so one package's files can be seconds apart. But the
+install as a whole hardly pauses. The files of all packages are therefore put on one timeline, which
+is cut into stretches where it goes quiet.
 """
 
 from __future__ import annotations
@@ -21,16 +22,20 @@ class Write(NamedTuple):
 
 
 class Timeline:
+    """Files in the order of their writing, in numbered stretches with no pause inside."""
+
     def __init__(self, writes: Mapping[str, Write]) -> None:
         self._writes = writes
         self._stretch_of: dict[str, int] = {}
-        stretch, previous = 0, 0.0
+        stretch = 0
+        previous_time = 0.0
         for path in sorted(writes, key=writes.__getitem__):
             write = writes[path]
-            if write.time - previous > _QUIET_SECONDS + write.size / _SLOWEST_BYTES_A_SECOND:
+            longest_pause = _QUIET_SECONDS + write.size / _SLOWEST_BYTES_A_SECOND
+            if write.time - previous_time > longest_pause:
                 stretch += 1
             self._stretch_of[path] = stretch
-            previous = write.time
+            previous_time = write.time
 
     def first_written(self, paths: Iterable[str]) -> set[str]:
         """The oldest of these files, and all that were written together with it."""

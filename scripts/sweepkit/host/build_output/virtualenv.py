@@ -1,4 +1,7 @@
-"""A Python virtual environment: what each package's RECORD lists, and what venv, virtualenv or uv made."""
+"""A Python virtual environment.
+
+It accounts for what each package's RECORD lists, and for what venv, virtualenv or uv made.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +12,22 @@ import os
 import re
 import stat
 
-from sweepkit.host import disk
 from sweepkit.host.build_output.digests import digest_of
-from sweepkit.host.build_output.model import Files
+from sweepkit.host.build_output.model import Files, content_of
 from sweepkit.host.build_output.tool_caches import BYTECODE
 
 _SITE_PACKAGES = r"lib(?:64)?/[^/]+/site-packages"
 _RECORD = re.compile(rf"({_SITE_PACKAGES})/[^/]+\.dist-info/RECORD")
 _ALGORITHMS = ("sha256", "sha384", "sha512")
 _INTERPRETER = re.compile(r"lib64|bin/(?:python|pypy|graalpy|\U0001d70bthon)[\d.]*t?")
-_ACTIVATOR = re.compile(r"bin/(?:(?:de)?[aA]ctivate(?:\.(?:bat|csh|fish|nu|ps1|xsh)|_this\.py)?|pydoc\.bat)")
-_SETTING = re.compile(rf"pyvenv\.cfg|\.gitignore|CACHEDIR\.TAG|{_SITE_PACKAGES}/_virtualenv\.(?:py|pth)")
+_ACTIVATOR = re.compile(
+    r"bin/(?:de)?[aA]ctivate(?:\.(?:bat|csh|fish|nu|ps1|xsh)|_this\.py)?"  # for each shell
+    r"|bin/pydoc\.bat"
+)
+_SETTING = re.compile(
+    r"pyvenv\.cfg|\.gitignore|CACHEDIR\.TAG"
+    rf"|{_SITE_PACKAGES}/_virtualenv\.(?:py|pth)"  # from virtualenv and uv
+)
 _EMPTY_MARKER = re.compile(rf"\.lock|{_SITE_PACKAGES}/[^/]+\.virtualenv")
 _COPIED_TEMPLATE = "bin/Activate.ps1"  # newer Pythons copy it with the time of their own install
 _ACTIVATE = "bin/activate"
@@ -33,7 +41,7 @@ class VirtualEnvironment:
         self.folder = folder
 
     def accounted_for(self, files: Files) -> set[str]:
-        accounted = _made_with_it(files)
+        accounted = _made_at_creation(files)
         if _ACTIVATE in accounted and not _ends_as_made(os.path.join(self.folder, _ACTIVATE)):
             accounted.remove(_ACTIVATE)
         for path, status in files.items():
@@ -41,21 +49,16 @@ class VirtualEnvironment:
                 continue
             if BYTECODE.fullmatch(path) or (status.st_size == 0 and _EMPTY_MARKER.fullmatch(path)):
                 accounted.add(path)
-            elif record := _RECORD.fullmatch(path):
+                continue
+            record = _RECORD.fullmatch(path)
+            if record:
                 accounted.update(self._as_recorded(path, record[1], files))
         return accounted
 
     def _as_recorded(self, record: str, site_packages: str, files: Files) -> list[str]:
-        """The files of one package that are still what its RECORD says. A damaged RECORD accounts for none."""
-        text = os.fsdecode(disk.read_bytes(os.path.join(self.folder, record)) or b"")
-        try:
-            rows = [row for row in csv.reader(text.splitlines()) if row]
-        except csv.Error:
-            return []
-        if any(len(row) != 3 for row in rows):
-            return []
+        """The files of one package that are still what its RECORD says."""
         unchanged = []
-        for name, recorded_hash, _ in rows:
+        for name, recorded_hash, _size in _read_record(os.path.join(self.folder, record)):
             path = os.path.normpath(os.path.join(site_packages, name))
             status = files.get(path)
             if status is None or not stat.S_ISREG(status.st_mode):
@@ -69,8 +72,8 @@ class VirtualEnvironment:
         return unchanged
 
     def installed_versions(self) -> list[str]:
-        """As lines of a requirements file. They may be all that says what was installed by hand."""
-        pattern = os.path.join(glob.escape(self.folder), "lib*", "*", "site-packages", "*-*.dist-info")
+        """The packages, as lines of a requirements file. Some may have been installed by hand."""
+        pattern = os.path.join(glob.escape(self.folder), "lib*/*/site-packages/*-*.dist-info")
         versions = set()
         for found in glob.glob(pattern):
             name, _, version = os.path.basename(found)[: -len(".dist-info")].rpartition("-")
@@ -79,40 +82,63 @@ class VirtualEnvironment:
 
 
 def recognise(folder: str) -> VirtualEnvironment | None:
-    return VirtualEnvironment(folder) if os.path.isfile(os.path.join(folder, "pyvenv.cfg")) else None
+    if os.path.isfile(os.path.join(folder, "pyvenv.cfg")):
+        return VirtualEnvironment(folder)
+    return None
+
+
+def _read_record(path: str) -> list[list[str]]:
+    """A RECORD is CSV, with rows of PATH,HASH,SIZE. A damaged one gives no rows."""
+    lines = os.fsdecode(content_of(path)).splitlines()
+    try:
+        rows = list(filter(None, csv.reader(lines)))
+    except csv.Error:
+        return []
+    if any(len(row) != 3 for row in rows):
+        return []
+    return rows
 
 
 def _has_hash(path: str, recorded: str) -> bool:
+    """`recorded` is "ALGORITHM=BASE64"."""
     algorithm, _, expected = recorded.partition("=")
     if algorithm not in _ALGORITHMS:
         return False
-    return base64.urlsafe_b64encode(digest_of(path, algorithm)).decode().rstrip("=") == expected.rstrip("=")
+    actual = base64.urlsafe_b64encode(digest_of(path, algorithm)).decode()
+    return actual.rstrip("=") == expected.rstrip("=")
 
 
 def _ends_as_made(activate: str) -> bool:
     """A setup script can add a line to it sooner than the clock would show."""
-    return bool(_END_OF_ACTIVATE.search(disk.read_bytes(activate) or b""))
+    return bool(_END_OF_ACTIVATE.search(content_of(activate)))
 
 
-def _made_with_it(files: Files) -> set[str]:
-    """No record lists these, and people do edit them: `activate` is a favourite place for secrets.
+def _made_at_creation(files: Files) -> set[str]:
+    """The interpreters, scripts and settings that are still as the environment was made.
 
-    The scripts are written in one go as the last step of creation, so anything later is an edit.
+    No record lists these, and people do edit them: `activate` is a favourite place for secrets.
     """
-    interpreters = [path for path in files if _INTERPRETER.fullmatch(path)]
+    interpreters = list(filter(_INTERPRETER.fullmatch, files))
     if not interpreters:
         return set()
-    started = min(files[path].st_mtime for path in interpreters)
+    start = min(files[path].st_mtime for path in interpreters)
     times = {}
     for path, status in files.items():
-        is_candidate = path in interpreters or _ACTIVATOR.fullmatch(path) or _SETTING.fullmatch(path)
-        if is_candidate and abs(status.st_mtime - started) <= _CREATION_SECONDS:
+        is_known = path in interpreters or _ACTIVATOR.fullmatch(path) or _SETTING.fullmatch(path)
+        if is_known and abs(status.st_mtime - start) <= _CREATION_SECONDS:
             times[path] = status.st_mtime
-    finished = min((times[path] for path in times if _ACTIVATOR.fullmatch(path)), default=started)
-    for written in sorted(times.values()):
-        if finished < written <= finished + _ONE_WRITE_SECONDS:
-            finished = written
-    made = {path for path in times if times[path] <= finished}
-    if _COPIED_TEMPLATE in files and files[_COPIED_TEMPLATE].st_mtime <= started:
+    end = _end_of_creation(times, start)
+    made = {path for path in times if times[path] <= end}
+    if _COPIED_TEMPLATE in files and files[_COPIED_TEMPLATE].st_mtime <= start:
         made.add(_COPIED_TEMPLATE)
     return made
+
+
+def _end_of_creation(times: dict[str, float], start: float) -> float:
+    """The scripts are written in one go as the last step, so anything later is an edit."""
+    script_times = [times[path] for path in times if _ACTIVATOR.fullmatch(path)]
+    end = min(script_times, default=start)
+    for written in sorted(times.values()):
+        if end < written <= end + _ONE_WRITE_SECONDS:
+            end = written
+    return end

@@ -1,4 +1,7 @@
-"""Which forge a remote's URL leads to. A host is never taken for a public one because their names look alike."""
+"""Which forge a remote's URL leads to.
+
+A host is never taken for a public one because their names look alike.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,13 @@ from typing import NamedTuple
 from sweepkit.host import ssh
 from sweepkit.host.forge.model import Project
 
+# https://github.com/owner/name.git
 _URL = re.compile(r"(?P<scheme>[a-z+]+)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d*)?/(?P<path>.+)")
+# git@github.com:owner/name.git
 _SCP_STYLE = re.compile(r"(?:[^/]*@)?(?P<host>[\w.-]+):(?!//)(?P<path>.+)")
 _PUBLIC = re.compile(r"(?:(?:ssh|altssh|www)\.)?(github\.com|gitlab\.com)")
 _GITHUB_TENANT = re.compile(r"(?:ssh\.)?([\w-]+\.ghe\.com)")
+# People give such names as github.com-work to a public host in their ssh config.
 _ALIAS_OF_PUBLIC = re.compile(r"git(hub|lab)\.com[-_][\w-]*")
 _PROGRAMS = {"github": "gh", "gitlab": "glab"}
 _HOST_VARIABLES = {"GH_HOST": "gh", "GITLAB_HOST": "glab"}
@@ -25,12 +31,13 @@ class Address(NamedTuple):
 
 
 def address_of(url: str) -> Address | None:
-    """None for a folder on this machine."""
+    """The parts of a remote's URL, or None for a folder on this machine."""
     match = _URL.fullmatch(url) or _SCP_STYLE.fullmatch(url)
     if not match:
         return None
     path = re.sub(r"\.git$", "", match["path"].strip("/"))
-    return Address(match["host"], path, "ssh" in match.groupdict().get("scheme", "ssh"))
+    scheme = match.groupdict().get("scheme", "ssh")
+    return Address(match["host"], path, is_ssh="ssh" in scheme)
 
 
 def is_public(project: Project) -> bool:
@@ -38,6 +45,7 @@ def is_public(project: Project) -> bool:
 
 
 def project_at(url: str) -> Project | None:
+    """The project that the URL names, or None if it is on no known forge."""
     address = address_of(url)
     if address is None or "/" not in address.path or address.host.startswith("-"):
         return None
@@ -54,7 +62,9 @@ def _project_on(host: str, path: str) -> Project | None:
     host = host.lower()
     public = _PUBLIC.fullmatch(host)
     if public:
-        return Project(_PROGRAMS[public[1].partition(".")[0]], public[1], path)
+        public_host = public[1]
+        forge = public_host.partition(".")[0]
+        return Project(_PROGRAMS[forge], public_host, path)
     tenant = _GITHUB_TENANT.fullmatch(host)
     if tenant:
         return Project("gh", tenant[1], path)
@@ -68,6 +78,6 @@ def _project_on(host: str, path: str) -> Project | None:
 
 
 def _host_in(variable: str) -> str:
-    """People set these to a whole URL as often as to a name."""
+    """The host in a variable, which people set to a whole URL as often as to a name."""
     without_scheme = os.environ.get(variable, "").strip().rpartition("://")[2]
     return re.split("[:/]", without_scheme)[0].lower()

@@ -14,19 +14,25 @@ from sweepkit.host.repo import REMOTES, Config, Repo
 Reader = Callable[[Project, Sequence[str], List[str]], Iterator[PullRequest]]
 
 _BY_HEAD: dict[str, Reader] = {"gh": github.pull_requests, "glab": gitlab.pull_requests}
-_BY_BASE: dict[str, Reader] = {"gh": github.pull_requests_into, "glab": gitlab.pull_requests_into}
+_BY_BASE: dict[str, Reader] = {
+    "gh": github.pull_requests_into,
+    "glab": gitlab.pull_requests_into,
+}
 
 
 class Forges:
+    """The forges that a repository's remotes are on."""
+
     def __init__(self, repo: Repo, config: Config) -> None:
         self._repo = repo
         self._config = config
         self._projects: dict[str, Project] = {}  # by remote
         self.unknown_hosts: dict[str, str] = {}  # by remote; one that is a folder has neither
         for name in config.remotes:
-            urls = (remote.url(repo, name), config.all(f"remote.{name}.url")[0])
-            project = _first_project(urls)
-            address = address_of(urls[0]) or address_of(urls[1])
+            used_url = remote.url(repo, name)
+            configured_url = config.all(f"remote.{name}.url")[0]
+            project = _first_project([used_url, configured_url])
+            address = address_of(used_url) or address_of(configured_url)
             if project:
                 self._projects[name] = project
             elif address:
@@ -37,36 +43,53 @@ class Forges:
         return {project.owner.lower() for project in self._projects.values()}
 
     def pull_requests_from(self, branches: Sequence[str]) -> tuple[list[PullRequest], list[str]]:
-        """What could be read, and what went wrong. A name also matches the branches of other people's forks."""
+        """The pull requests that could be read, and what went wrong.
+
+        A name also matches the branches of other people's forks.
+        """
         pulls: list[PullRequest] = []
         problems: list[str] = []
         for project in dict.fromkeys(self._projects.values()):
-            pulls += _read(_BY_HEAD, project, self._names_for(project, branches), problems)
+            pulls += _read(_BY_HEAD, project, self._names_to_send(project, branches), problems)
         return pulls, list(dict.fromkeys(problems))
 
     def dependents(self, remote_name: str, branches: Sequence[str]) -> dict[str, Dependents]:
-        """For each branch, the open requests into it, at the place that a push to this remote goes to."""
-        configured = self._config.all(f"remote.{remote_name}.pushurl") or self._config.all(f"remote.{remote_name}.url")
-        project = _first_project([*remote.push_urls(self._repo, remote_name), *configured[:1]])
+        """The open requests into each branch, at the place that a push to this remote goes to."""
+        project = self._project_pushed_to(remote_name)
         if project is None:
-            return dict.fromkeys(branches, Dependents(unchecked=f"{remote_name} is on no known forge"))
+            unknown = Dependents(unchecked=f"{remote_name} is on no known forge")
+            return dict.fromkeys(branches, unknown)
         problems: list[str] = []
         labels: dict[str, list[str]] = {branch: [] for branch in branches}
         for pull in _read(_BY_BASE, project, branches, problems):
             if pull.state == "open" and pull.branch in labels:
                 labels[pull.branch].append(pull.label)
         unchecked = "; ".join(dict.fromkeys(problems)) or None
-        return {branch: Dependents(found, unchecked) for branch, found in labels.items()}
+        return {branch: Dependents(labels[branch], unchecked) for branch in labels}
 
-    def _names_for(self, project: Project, branches: Sequence[str]) -> Sequence[str]:
-        """A private repository may follow a public one, which is told only the names that it has been sent before."""
+    def _project_pushed_to(self, remote_name: str) -> Project | None:
+        configured_urls = self._config.all(f"remote.{remote_name}.pushurl")
+        if not configured_urls:
+            configured_urls = self._config.all(f"remote.{remote_name}.url")
+        return _first_project(remote.push_urls(self._repo, remote_name) + configured_urls[:1])
+
+    def _names_to_send(self, project: Project, branches: Sequence[str]) -> Sequence[str]:
+        """The branches that this project's forge may be asked about.
+
+        A private repository may follow a public one, which is told only names that it already has.
+        """
         if not is_public(project) or not self._is_private():
             return branches
         remotes = [name for name, other in self._projects.items() if other.host == project.host]
-        tracked = self._repo.refs(REMOTES)
-        return [branch for branch in branches if any(f"{REMOTES}{name}/{branch}" in tracked for name in remotes)]
+        tracking_refs = self._repo.refs(REMOTES)
+        already_there = []
+        for branch in branches:
+            if any(f"{REMOTES}{name}/{branch}" in tracking_refs for name in remotes):
+                already_there.append(branch)
+        return already_there
 
     def _is_private(self) -> bool:
+        """Whether the main remote is on a host other than the public forges."""
         main_remote = self._config.remotes[0]
         if main_remote in self._projects:
             return not is_public(self._projects[main_remote])
@@ -74,7 +97,11 @@ class Forges:
 
 
 def _first_project(urls: Sequence[str]) -> Project | None:
-    """Give the URL that git uses first. The one in the config still names the forge where git is sent to a mirror."""
+    """The project of the first URL that is on a known forge.
+
+    Callers put the URL that git uses first. Where that is a mirror's, the one in the config still
+    names the forge.
+    """
     for url in urls:
         project = project_at(url)
         if project:
@@ -83,12 +110,18 @@ def _first_project(urls: Sequence[str]) -> Project | None:
 
 
 def _read(
-    readers: dict[str, Reader], project: Project, branches: Sequence[str], problems: list[str]
+    readers: dict[str, Reader],
+    project: Project,
+    branches: Sequence[str],
+    problems: list[str],
 ) -> list[PullRequest]:
+    """Whatever could be read before any failure, which is added to `problems`."""
+    read = readers[project.program]
     pulls = []
     try:
         for start in range(0, len(branches), BRANCHES_A_REQUEST):
-            for pull in readers[project.program](project, branches[start : start + BRANCHES_A_REQUEST], problems):
+            batch = branches[start : start + BRANCHES_A_REQUEST]
+            for pull in read(project, batch, problems):
                 pulls.append(pull)  # one by one, so that a later failure does not lose an open one
     except EXPECTED as error:
         problems.append(explain(error))

@@ -1,42 +1,70 @@
-"""GitLab, by one GraphQL query for many branches."""
+"""Asking GitLab, in one GraphQL query for many branches."""
 
 from __future__ import annotations
 
 from typing import Any, Iterator, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host.forge.model import MOST_PAGES, Project, PullRequest, graphql, next_cursor, quoted
+from sweepkit.host.forge.model import (
+    MOST_PAGES,
+    Project,
+    PullRequest,
+    graphql,
+    next_cursor,
+    nodes_of,
+    quoted,
+)
 
 _FIELDS = (
-    "nodes { iid state sourceBranch targetBranch diffHeadSha mergeCommitSha sourceProject { fullPath } } "
-    "pageInfo { hasNextPage endCursor }"
+    "nodes { iid state sourceBranch targetBranch diffHeadSha mergeCommitSha "
+    "sourceProject { fullPath } } pageInfo { hasNextPage endCursor }"
 )
 
 
-def pull_requests(project: Project, branches: Sequence[str], problems: list[str]) -> Iterator[PullRequest]:
+def pull_requests(
+    project: Project,
+    branches: Sequence[str],
+    problems: list[str],
+) -> Iterator[PullRequest]:
+    """The merge requests from these branches. What could not be read is added to `problems`."""
     for node in _nodes(project, "sourceBranches", branches, problems):
         yield _merge_request(node["sourceBranch"], node)
 
 
-def pull_requests_into(project: Project, branches: Sequence[str], problems: list[str]) -> Iterator[PullRequest]:
-    """In every state, since `state: opened` leaves out one that is being merged."""
+def pull_requests_into(
+    project: Project,
+    branches: Sequence[str],
+    problems: list[str],
+) -> Iterator[PullRequest]:
+    """The merge requests whose target is one of these branches.
+
+    They come in every state, since `state: opened` leaves out one that is being merged.
+    """
     for node in _nodes(project, "targetBranches", branches, problems):
         yield _merge_request(node["targetBranch"], node)
 
 
-def _nodes(project: Project, side: str, branches: Sequence[str], problems: list[str]) -> Iterator[Any]:
+def _nodes(
+    project: Project,
+    side: str,
+    branches: Sequence[str],
+    problems: list[str],
+) -> Iterator[Any]:
+    """The merge requests that have one of the branches on this side, page after page."""
     arguments = f"{side}: [{', '.join(map(quoted, branches))}], first: 100"
     after = ""
     for _ in range(MOST_PAGES):
         requests = f"mergeRequests({arguments}{after}) {{ {_FIELDS} }}"
-        data, problem = graphql(project, f"query {{ project(fullPath: {quoted(project.path)}) {{ {requests} }} }}")
+        query = f"query {{ project(fullPath: {quoted(project.path)}) {{ {requests} }} }}"
+        data, problem = graphql(project, query)
         if not data.get("project"):
             raise SweepkitError(problem or f"glab cannot see {project.path} (glab auth login)")
-        problems += [problem] if problem else []
+        if problem:
+            problems.append(problem)
         connection = data["project"].get("mergeRequests")
         if not connection:
             raise SweepkitError(problem or f"glab cannot see the merge requests of {project.path}")
-        yield from (node for node in connection.get("nodes") or [] if node)
+        yield from nodes_of(connection)
         cursor = next_cursor(connection)
         if not cursor:
             return
@@ -45,11 +73,16 @@ def _nodes(project: Project, side: str, branches: Sequence[str], problems: list[
 
 
 def _merge_request(branch: str, node: Any) -> PullRequest:
+    state = node["state"]
+    if state not in ("merged", "closed"):
+        state = "open"  # it is "opened", or "locked" while it is being merged
+    source_project = node.get("sourceProject") or {}
+    source_path = source_project.get("fullPath") or ""
     return PullRequest(
         label=f"!{node['iid']}",
         branch=branch,
-        state=node["state"] if node["state"] in ("merged", "closed") else "open",  # "locked" is one being merged
+        state=state,
         head=node.get("diffHeadSha") or "",
         merge_commit=node.get("mergeCommitSha") or "",
-        head_owner=((node.get("sourceProject") or {}).get("fullPath") or "").rpartition("/")[0],
+        head_owner=source_path.rpartition("/")[0],
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple, Sequence
+from typing import Any, Iterator, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import programs
@@ -50,19 +50,39 @@ class Dependents(NamedTuple):
 
 
 def graphql(project: Project, query: str) -> tuple[Any, str]:
-    """The answer's data, and what went wrong with part of it. Raises when there is no data at all."""
-    env = {key: value for key, value in clean_environment().items() if key not in _FORCING_COLOUR}
-    argv = [project.program, "api", "graphql", "--hostname", project.host, "-f", f"query={query}"]
-    result = programs.run(argv, {**env, **_QUIET}, cwd="/", timeout=_SECONDS)
-    if project.program == "gh" and result.code == _GH_LOGGED_OUT:
+    """The answer's data, and what went wrong with part of it. Raises if there is no data at all."""
+    program = project.program
+    argv = [program, "api", "graphql", "--hostname", project.host, "-f", f"query={query}"]
+    result = programs.run(argv, _quiet_environment(), cwd="/", timeout=_SECONDS)
+    if program == "gh" and result.code == _GH_LOGGED_OUT:
         raise SweepkitError("gh is logged out (gh auth login)")
+    data = _data_in(result.out)
+    if result.code == 0:
+        if not data:
+            raise SweepkitError(f"{program} failed: it gave no data")
+        return data, ""
+    if not data:
+        raise SweepkitError(f"{program} failed: {result.complaint}")
+    return data, f"{program} failed in part: {result.complaint}"
+
+
+def _quiet_environment() -> dict[str, str]:
+    environment = clean_environment()
+    for name in _FORCING_COLOUR:
+        environment.pop(name, None)
+    environment.update(_QUIET)
+    return environment
+
+
+def _data_in(answer: bytes) -> dict[str, Any] | None:
+    """An answer is {"data": {...}} even after a partial failure. But a 502 may be HTML."""
     try:
-        data = json.loads(result.out)["data"]  # partial errors exit 1 with usable JSON; a 502 may be HTML
+        data = json.loads(answer)["data"]
     except (ValueError, KeyError, TypeError):
-        data = None
-    if not data or not isinstance(data, dict):
-        raise SweepkitError(f"{project.program} failed: {result.complaint if result.code else 'it gave no data'}")
-    return data, f"{project.program} failed in part: {result.complaint}" if result.code else ""
+        return None
+    if not isinstance(data, dict):
+        return None
+    return data
 
 
 def quoted(value: str) -> str:
@@ -71,5 +91,16 @@ def quoted(value: str) -> str:
 
 
 def next_cursor(connection: Any) -> str | None:
+    """Where the next page starts, or None on the last one.
+
+    A connection is GraphQL's page of a list: {"nodes": [...], "pageInfo": {...}}.
+    """
     page = connection.get("pageInfo") or {}
-    return str(page["endCursor"]) if page.get("hasNextPage") else None
+    if not page.get("hasNextPage"):
+        return None
+    return str(page["endCursor"])
+
+
+def nodes_of(connection: Any) -> Iterator[Any]:
+    """The entries of a page, without the nulls that stand for those we may not see."""
+    return filter(None, connection.get("nodes") or [])
