@@ -25,7 +25,11 @@ class _Layout(NamedTuple):
 
 _LAYOUTS = (
     _Layout("__pycache__", ".", r"[^/]+\.pyc"),
-    _Layout(".pytest_cache", TAG, rf"{_MARKERS}|README\.md|v/cache/(?:nodeids|lastfailed|stepwise)",),
+    _Layout(
+        ".pytest_cache",
+        TAG,
+        rf"{_MARKERS}|README\.md|v/cache/(?:nodeids|lastfailed|stepwise)",
+    ),
     _Layout(".ruff_cache", TAG, rf"{_MARKERS}|[\d.]+/\d+|content/[0-9a-f]+"),
     _Layout(
         ".mypy_cache",
