@@ -131,7 +131,7 @@ def checkouts_below(
 
 
 def repository_around(path: str) -> str | None:
-    """The top of the repository in whose own folder of agents' worktrees the path lies, going by its name alone."""
+    """The repository whose .claude/worktrees the path lies in, going by its name alone."""
     top, found, _ = path.partition("/.claude/worktrees/")
     if found and os.path.isabs(path):
         return top
