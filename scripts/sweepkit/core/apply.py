@@ -194,6 +194,7 @@ class ApplyLoop:
 
     def _act(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem]) -> None:
         entries: dict[str, Entry] = {}
+        finished: set[str] = set()
         try:
             for item in items:
                 entries[item.id] = self._begin(item)
@@ -201,8 +202,9 @@ class ApplyLoop:
             for item in items:
                 if item.id not in failures:
                     entries[item.id].mark("done")
+                    finished.add(item.id)
         except EXPECTED as error:
-            failures = {item.id: explain(error) for item in items}
+            failures = {item.id: explain(error) for item in items if item.id not in finished}
             self._disk_is_full |= is_disk_full(error)
         except KeyboardInterrupt:
             raise KeyboardInterrupt(*self._abandon(entries)) from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from sweepkit.core.item import Item, Size
 from sweepkit.core.verdicts import Data
@@ -12,13 +12,19 @@ from sweepkit.host import sizes
 
 def with_sizes(items: Sequence[Item[Data]], seconds: float) -> list[Item[Data]]:
     """The items share the time. One that occupies no folder is left as it is."""
-    folders = {item.id: item.kind.footprint(item.data).folders for item in items}
-    measured = sizes.measure([folder for own in folders.values() for folder in own], seconds)
-    sized = []
+    folders = []
     for item in items:
-        parts = [measured[folder] for folder in folders[item.id]]
-        if parts:
-            size = Size(sum(part.bytes for part in parts), all(part.complete for part in parts))
-            item = replace(item, size=size)
-        sized.append(item)
-    return sized
+        folders += item.kind.footprint(item.data).folders
+    measured = sizes.measure(folders, seconds)
+    return [_with_size(item, measured) for item in items]
+
+
+def _with_size(item: Item[Data], measured: Mapping[str, sizes.Size]) -> Item[Data]:
+    folders = item.kind.footprint(item.data).folders
+    if not folders:
+        return item
+    total, is_complete = 0, True
+    for folder in folders:
+        total += measured[folder].bytes
+        is_complete = is_complete and measured[folder].complete
+    return replace(item, size=Size(total, is_complete))

@@ -20,10 +20,7 @@ _registered: list[AnyKind] = []
 def all_kinds() -> list[AnyKind]:
     found: list[AnyKind] = []
     for folder in _FOLDERS:
-        try:  # TEMPORARY: until every folder is ported
-            found += importlib.import_module(f"{__name__}.{folder}.kinds").KINDS
-        except (ImportError, AttributeError):
-            continue
+        found += importlib.import_module(f"{__name__}.{folder}.kinds").KINDS
     return found + _registered
 
 
