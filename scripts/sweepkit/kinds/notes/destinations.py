@@ -26,7 +26,7 @@ def is_used_as_list(note: Note) -> bool:
 
 
 def _could_be_a_list(note: Note) -> bool:
-    if places.run_folder(note.path) or places.in_scratch(note.path):
+    if places.series_folder(note.path) or places.in_scratch(note.path):
         return False
     return not note.is_shipped and note.document.banner is None
 

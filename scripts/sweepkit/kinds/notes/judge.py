@@ -71,7 +71,7 @@ def _data(facts: NoteFacts, members: Sequence[Standing], highest_score: int) -> 
         branches=place.branches,
         contents=_contents(files),
         score=highest_score,
-        suggestion=suggestion.verdict,
+        suggestion=suggestion.decision,
         why=suggestion.why,
         rule=suggestion.rule,
         suggested_into=suggestion.into or facts.default_destination,

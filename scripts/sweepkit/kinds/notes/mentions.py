@@ -46,7 +46,7 @@ class Resolver:
         self._note_names = set()  # of a name with spaces, only the last word
         for path in notes:
             self._note_names.add(_last_word(path).rpartition("/")[2])
-            series = places.run_folder(path)
+            series = places.series_folder(path)
             if series:
                 self._notes_by_series[series].append(path)
         self._files = _PathIndex(paths)

@@ -75,7 +75,7 @@ def is_shelved(path: str) -> bool:
     return any(map(_SHELF.fullmatch, folders)) or ".planning/milestones/" in path
 
 
-def run_folder(path: str) -> str:
+def series_folder(path: str) -> str:
     """This is the folder of the series that the path belongs to, else ""."""
     top = collection(path)
     folders = path[len(top) :].split("/")[:-1]

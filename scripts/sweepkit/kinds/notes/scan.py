@@ -124,7 +124,7 @@ def _in_series(loose: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
 
 def _series_folder(path: str) -> str:
     """Empty for a path that can be in no series."""
-    folder = places.run_folder(path)
+    folder = places.series_folder(path)
     if folder:
         return folder
     if places.in_scratch(path) and not places.collection(path):

@@ -21,7 +21,7 @@ _MOST_TO_FOLD = 20  # open boxes
 
 class Suggestion(NamedTuple):
     rule: int
-    verdict: str
+    decision: str
     why: str
     into: str = ""  # for a fold into a twin; else it goes to the first standing list
 
@@ -53,7 +53,7 @@ class _Totals:
 def suggest(row: Sequence[Standing]) -> Suggestion:
     totals = _Totals(row)
     for suggestion in _matching_rules(totals):
-        if _is_harmless(suggestion.verdict, totals):
+        if _is_harmless(suggestion.decision, totals):
             return suggestion
     if totals.open_boxes:
         why = f"{totals.open_boxes_in_words} that need reading before any fold"

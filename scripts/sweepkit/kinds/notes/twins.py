@@ -72,8 +72,8 @@ def _first_alike(note: Note, others: Sequence[Note], word_pairs: Callable[[Note]
 
 def _in_different_series(first: Note, second: Note) -> bool:
     """Each series is its own record, however much it repeats another."""
-    one = os.path.basename(places.run_folder(first.path))
-    other = os.path.basename(places.run_folder(second.path))
+    one = os.path.basename(places.series_folder(first.path))
+    other = os.path.basename(places.series_folder(second.path))
     # Archiving a series may put a date before its name.
     return not one.endswith(other) and not other.endswith(one)
 

@@ -18,8 +18,8 @@ from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts, StrayFacts, TipFacts, WorktreeFacts
 from sweepkit.kinds.worktrees.folders import with_stray_contents, with_worktree_contents
 from sweepkit.kinds.worktrees.keep import KeepList, protected_branches
+from sweepkit.kinds.worktrees.own_work import has_own_work
 from sweepkit.kinds.worktrees.spellings import Spellings, as_typed
-from sweepkit.kinds.worktrees.started import has_started
 from sweepkit.kinds.worktrees.strays import Stray
 from sweepkit.kinds.worktrees.usage import UsageProbe
 
@@ -165,7 +165,7 @@ class Survey:
         except EXPECTED as error:
             return tip._replace(problem=explain(error))
         reflog = self._reflogs[HEADS + branch]
-        started = has_started(branch, reflog, tip.proof.on_mainline, self._was_shared(branch))
+        started = has_own_work(branch, reflog, tip.proof.on_mainline, self._was_shared(branch))
         return tip._replace(started=started)
 
     def _was_shared(self, branch: str) -> bool:

@@ -22,7 +22,7 @@ _CREATED_FROM = "branch: Created from "
 _BARE_COMMIT = re.compile(r"[0-9a-f]{7,}|FETCH_HEAD")
 
 
-def has_started(name: str, reflog: Sequence[ReflogEntry], on_mainline: bool, was_shared: bool) -> bool:
+def has_own_work(name: str, reflog: Sequence[ReflogEntry], on_mainline: bool, was_shared: bool) -> bool:
     """`reflog` is newest first. With no commit in it, the place of the tip is the only evidence."""
     for entry in reflog:
         if _MADE_A_COMMIT.match(entry.message):
