@@ -83,6 +83,7 @@ class Delete(FinalStep):
     folder: str
     wording: str
     last: str = ""  # the name of a file in it that must go last, since it tells a later scan what the folder is
+    is_tallied: bool = True  # what it frees is added to FREED_BYTES
 
     def text(self) -> str:
         return self.wording
@@ -118,5 +119,6 @@ class Delete(FinalStep):
 
     def _count_freed(self, setting: Setting, free_before: int) -> int:
         freed = max(disk.free_bytes(os.path.dirname(self.folder)) - free_before, 0)
-        setting.tally[FREED_BYTES] += freed
+        if self.is_tallied:
+            setting.tally[FREED_BYTES] += freed
         return freed

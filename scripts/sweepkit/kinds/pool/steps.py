@@ -29,7 +29,14 @@ class TrashSlot(Step):
         trash.save(entry, self.path, self.slot_id)
 
 
-class DeleteWithSlot(Delete):
+@dataclass(frozen=True)
+class DeleteUntallied(Delete):
+    """The pool's kinds add no key to the SUMMARY line, and must not swell another kind's."""
+
+    is_tallied: bool = False
+
+
+class DeleteWithSlot(DeleteUntallied):
     """Delete a slot's checkout or its output base. Only what was built there is lost."""
 
     def loss(self) -> str:
@@ -87,7 +94,8 @@ def deletions(data: SlotData) -> list[Delete]:
 
 
 def base_steps(data: BaseData) -> list[Step]:
-    return [Delete(data.path, "delete it; the next build there starts cold", last=WORKSPACE_FILE)]
+    wording = "delete it; the next build there starts cold"
+    return [DeleteUntallied(data.path, wording, last=WORKSPACE_FILE)]
 
 
 def _goes_whole(data: SlotData) -> bool:
