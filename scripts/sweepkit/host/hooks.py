@@ -118,6 +118,10 @@ class _Job:
     def _pause(self) -> None:
         self._show_output()
         time.sleep(_POLL_SECONDS)
+        if self.was_interrupted:
+            # A child that was being forked while we stopped the group gets the stop, but misses
+            # the first SIGCONT.
+            self._signal_group(signal.SIGCONT)
 
     def _show_output(self) -> None:
         fresh = _read(self._err, self._bytes_shown)
@@ -147,7 +151,7 @@ class _Job:
         Git is spared while it has a child: it would send its hook a second one and not wait for it.
         """
         self.was_interrupted = True
-        # Stopped, the group cannot gain or lose a member between the listing and the signal.
+        # The stop keeps members from coming and going between the listing and the signal.
         self._signal_group(signal.SIGSTOP)
         children = self._members_besides_git()
         for child in children:
