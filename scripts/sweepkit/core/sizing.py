@@ -12,7 +12,7 @@ from sweepkit.host import sizes
 
 def with_sizes(items: Sequence[Item[Data]], seconds: float) -> list[Item[Data]]:
     """The items share the time. One that occupies no folder is left as it is."""
-    folders = []
+    folders: list[str] = []
     for item in items:
         folders += item.kind.footprint(item.data).folders
     measured = sizes.measure(folders, seconds)
