@@ -23,8 +23,8 @@ class RefSearch:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        # Git replaces a ref's file to change it, so one with the same inode need not be read again.
-        self._plain_files: dict[str, int] = {}
+        # The refs that were not symbolic, each with its file's stamp. Only changed ones are read again.
+        self._plain_files: dict[str, tuple[int, int, int]] = {}
 
     def around(self, refs: Sequence[str]) -> dict[str, Ref]:
         """Those of the refs that exist, and at least the others that bear on them.
@@ -64,7 +64,9 @@ class RefSearch:
         for prefix in (HEADS, REMOTES):
             for name, file in _loose_refs(self._repo, prefix):
                 names.add(name)
-                if self._plain_files.get(name) == file.inode():
+                status = file.stat(follow_symlinks=False)
+                stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
+                if self._plain_files.get(name) == stamp:
                     continue
                 if file.is_symlink():  # how git once wrote symbolic refs
                     entangled.update((name, os.readlink(file.path)))
@@ -73,7 +75,7 @@ class RefSearch:
                 if content.startswith(_SYMBOLIC):
                     entangled.update((name, content[len(_SYMBOLIC) :].strip()))
                 else:
-                    self._plain_files[name] = file.inode()
+                    self._plain_files[name] = stamp
             names.update(_packed_refs(self._repo, prefix))
         return names, entangled
 
