@@ -11,7 +11,12 @@ from support.project import commit, files_in, write
 from support.tools import just_before, need_to_run
 
 CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
-OWN_FILES = {"npm": "alpha/local-fix.js", "uv": "bin/deploy.sh", "cargo": "deploy/keypair.json"}
+OWN_FILES = {
+    "npm": "alpha/local-fix.js",
+    "pnpm": "alpha/local-fix.js",
+    "uv": "bin/deploy.sh",
+    "cargo": "deploy/keypair.json",
+}
 
 
 @pytest.fixture
@@ -34,7 +39,8 @@ def test_only_what_the_tool_accounts_for_is_deleted(project, tree, home, tool):
     folder = installs.install(tool, tree, home / "downloads")
     land(project, tree)
     write(folder, {OWN_FILES[tool]: "mine"})
-    saved = f"{folder.name}/{'deploy' if tool == 'cargo' else OWN_FILES[tool]}"
+    own_file = (folder / OWN_FILES[tool]).resolve()
+    saved = str((own_file.parent if tool == "cargo" else own_file).relative_to(tree))
     installed_bytes = bytes_in(folder)
 
     plan = project.scan()

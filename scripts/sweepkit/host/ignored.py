@@ -8,6 +8,7 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.build_output.folders import outputs_filling, recognise
+from sweepkit.host.build_output.links import keeping_links
 from sweepkit.host.build_output.proof import Proof, is_repository, prove
 
 _QUICK_SEARCH_ENTRIES = 20_000
@@ -42,7 +43,7 @@ def prove_folders(root: str, paths: Sequence[str]) -> dict[str, Proof]:
         proof = prove(output) if output else None
         if proof and proof.accounted:
             proofs[path] = proof
-    return proofs
+    return keeping_links(proofs)
 
 
 def with_proofs(root: str, ignored: Ignored) -> Ignored:
