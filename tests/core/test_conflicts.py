@@ -114,7 +114,8 @@ class Output(Handler):
     def act(self, batch):
         ((item, entry),) = batch
         trash.save(entry, item.fields["path"] + "/key", "key")
-        step = entry.record(trash.DISCARD, "output", path=item.fields["path"], stored="scrap/1")
+        folder = item.fields["path"]
+        step = entry.record(trash.DISCARD, f"{folder} (rebuild it)", path=folder, stored="scrap/1")
         self.discard(step)
         return {}
 
