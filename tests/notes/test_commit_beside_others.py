@@ -13,6 +13,7 @@ from support.notes import Notes, committed, note
 from support.project import write
 from support.terminal import Pty
 from support.tools import just_before
+from sweepkit.host import hooks
 from sweepkit.host.git import Git
 
 DELETE = {"a-plan.md": "delete"}
@@ -232,3 +233,12 @@ def test_the_first_commit_of_a_repository_is_made_and_undone(project):
     assert project.git("ls-tree", "-r", "--name-only", "HEAD") == ".loose-ends/ledger.json"
     undo()
     assert "new" not in project.branches()
+
+
+def test_a_hook_that_is_left_stopped_by_the_interrupt_is_woken(home):
+    hook = 'trap "kill -STOP $$; touch put-back; exit 1" INT; kill -INT "$CALLER"; sleep 20'
+    write(home, {"hook": hook})
+    environment = {**os.environ, "CALLER": str(os.getpid())}
+    with pytest.raises(KeyboardInterrupt):
+        hooks.run(["sh", "-c", "sh hook; true"], environment, str(home), b"", ())
+    assert (home / "put-back").exists()

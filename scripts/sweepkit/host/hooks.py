@@ -93,6 +93,9 @@ class _Job:
     def _pause(self) -> None:
         self._show_output()
         time.sleep(_POLL_SECONDS)
+        if self.was_interrupted:
+            # A child that was being forked while we stopped the group gets the stop, but misses the first SIGCONT.
+            self._signal_group(signal.SIGCONT)
 
     def _show_output(self) -> None:
         fresh = _read(self._err, self._bytes_shown)
