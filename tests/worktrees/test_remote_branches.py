@@ -132,3 +132,27 @@ def test_a_separate_push_url(project, home):
     assert git(home / "push.git", "branch", "--list", "fix") == "  fix"
     project.git("remote", "set-url", "--push", "--add", "origin", project.origin)
     assert project.scan().find("fix", KIND) is None
+
+
+def test_undo_asks_the_remote_twice_and_pushes_once(project, monkeypatch, home):
+    for name in ("one", "two", "three"):
+        project.landed_branch(name, push=True)
+    plan = project.scan()
+    plan.apply(*approve_remotes(plan))
+    log = f'case "$*" in *" push "*) echo push;; *"ls-remote --heads"*) echo list;; esac >> {home}/calls'
+    shim(monkeypatch, "git", f'{log}; exec "$REAL" "$@"')
+    undo()
+    assert (home / "calls").read_text().split() == ["list", "list", "push"]
+    assert on_origin(project) == ["main", "one", "three", "two"]
+
+
+def test_a_remote_branch_that_appears_during_undo_holds_back_only_its_own(project, monkeypatch):
+    for name in ("one", "two", "three"):
+        project.landed_branch(name, push=True)
+    plan = project.scan()
+    plan.apply(*approve_remotes(plan))
+    take_the_name = f'"$REAL" --git-dir={project.origin} branch -f two main'
+    shim(monkeypatch, "git", f'case "$*" in *" push "*) {take_the_name};; esac; exec "$REAL" "$@"')
+    assert "has a newer branch named two" in undo(expect=1).out
+    assert on_origin(project) == ["main", "one", "three", "two"]
+    assert git(project.origin, "rev-parse", "two") == git(project.origin, "rev-parse", "main")

@@ -83,7 +83,7 @@ class Reverser(NamedTuple):
     removed_branch: Callable[[Record], Branch | None] = do_nothing
     # The folders that reversing needs, and that a sandbox may have closed.
     writes_to: Callable[[Record], Sequence[str]] = _its_folders
-    # For a file that many entries share. It does what `reverse` would do to each of these
+    # For a file or a remote that many entries share. It does what `reverse` would do to each of these
     # records in turn, which all have one place. If it raises, each is then tried alone.
     reverse_together: Callable[[Sequence[Record]], None] | None = None
 

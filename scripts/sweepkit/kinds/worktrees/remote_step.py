@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from collections import defaultdict
+from functools import lru_cache
+from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import pins
-from sweepkit.core.journal import Entry, Record
+from sweepkit.core.journal import Entry, Record, Run
 from sweepkit.core.reverser import Reverser
 from sweepkit.errors import SweepkitError
 from sweepkit.host import remote
@@ -37,23 +39,57 @@ def delete_remote_branches(repo: Repo, remote_name: str, deletions: Sequence[Del
     return refusals
 
 
-def _live_commit(record: Record) -> str | None:
-    return remote.branches(repo_of(record), record.data["remote"]).get(record.data["name"])
+@lru_cache(maxsize=None)
+def _branches_before_undoing(run: Run, git_dir: str, remote_name: str) -> dict[str, str]:
+    """One listing serves for all of a run's obstacles, since `_push_back` looks again."""
+    return remote.branches(Repo(git_dir), remote_name)
 
 
 def _obstacle(record: Record) -> str:
-    if record.under_way or _live_commit(record) in (None, record.data["commit"]):
+    if not record.entry.done:
+        return ""
+    repo = repo_of(record)
+    live = _branches_before_undoing(record.entry.run, repo.git_dir, record.data["remote"])
+    return _newer_branch(record, live)
+
+
+def _newer_branch(record: Record, live: Mapping[str, str]) -> str:
+    """Of a deletion that never finished, a branch at another commit is the one that was spared."""
+    if not record.entry.done or live.get(record.data["name"]) in (None, record.data["commit"]):
         return ""
     return "{remote} has a newer branch named {name}; the old one was at {commit}".format(**record.data)
 
 
 def _restore(record: Record) -> None:
-    if _live_commit(record) is not None:
+    _push_back([record])
+
+
+def _restore_together(records: Sequence[Record]) -> None:
+    by_remote = defaultdict(list)
+    for record in records:
+        by_remote[record.data["repo"], record.data["remote"]].append(record)
+    for records_of_remote in by_remote.values():
+        _push_back(records_of_remote)
+
+
+def _push_back(records: Sequence[Record]) -> None:
+    """The records are of one remote, and go back in one push."""
+    repo, remote_name = repo_of(records[0]), records[0].data["remote"]
+    live = remote.branches(repo, remote_name)
+    changes = {}
+    for record in records:
+        newer = _newer_branch(record, live)
+        if newer:
+            raise SweepkitError(newer)
+        name, commit = record.data["name"], record.data["commit"]
+        if name not in live:
+            changes[name] = (_NO_BRANCH, commit)
+            live[name] = commit
+    if not changes:
         return
-    remote_name, name = record.data["remote"], record.data["name"]
-    refused = remote.push(repo_of(record), remote_name, {name: (_NO_BRANCH, record.data["commit"])})
+    refused = remote.push(repo, remote_name, changes)
     if refused:
-        raise SweepkitError(f"{remote_name} refused: {refused[name]}")
+        raise SweepkitError(f"{remote_name} refused: {'; '.join(refused.values())}")
 
 
-REVERSER = Reverser(_restore, _obstacle)
+REVERSER = Reverser(_restore, _obstacle, reverse_together=_restore_together)
