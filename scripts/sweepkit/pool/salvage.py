@@ -7,6 +7,7 @@ from typing import Mapping, Sequence
 
 from sweepkit.core.journal import Entry
 from sweepkit.host import disk
+from sweepkit.host.build_output.links import keeping_links
 from sweepkit.host.build_output.model import Output
 from sweepkit.host.build_output.proof import prove
 from sweepkit.pool import saving
@@ -44,6 +45,7 @@ class Salvage:
             proof = prove(outputs[cache]) if cache in outputs else None
             if proof and proof.accounted:
                 proofs[cache] = proof
+        proofs = keeping_links(proofs)
         notices = []
         environments = environments_among(proofs)
         if environments:

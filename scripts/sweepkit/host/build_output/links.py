@@ -16,14 +16,19 @@ from sweepkit.host.paths import is_within
 
 def keeping_links(proofs: Mapping[str, Proof]) -> dict[str, Proof]:
     """The proofs are those of one checkout, since a workspace's links lead into the folder at its top."""
-    saved = []
+    folders, saved = [], []
     for proof in proofs.values():
-        saved += [os.path.join(proof.folder, path) for path in proof.unaccounted]
-    folders = [proof.folder for proof in proofs.values()]
+        folders.append(proof.folder)
+        for path in proof.unaccounted:
+            saved.append(os.path.join(proof.folder, path))
+    if not saved:
+        return dict(proofs)
     widened = {}
     for name, proof in proofs.items():
-        links = _links_to(saved, proof, folders) if saved else set()
-        accounted = {path: status for path, status in proof.accounted.items() if path not in links}
+        links = _links_to(saved, proof, folders)
+        accounted = dict(proof.accounted)
+        for link in links:
+            del accounted[link]
         widened[name] = Proof(proof.folder, accounted, sorted([*proof.unaccounted, *links]))
     return widened
 
