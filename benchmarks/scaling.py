@@ -41,7 +41,7 @@ def landed_branches(root, count):
         change = f"committer Dev <dev@example.com> {1700000000 + number} +0000\ndata 5\nWork\n"
         base = f":{2 * number - 2}" if number > 1 else f"{main}^0"
         file = f"M 644 inline file\ndata 7\n{number:06}\n"
-        stream.append(f"commit refs/heads/b{number}\nmark :{2 * number - 1}\n{change}from {base}\n{file}\n")
+        stream.append(f"commit refs/heads/job{number}\nmark :{2 * number - 1}\n{change}from {base}\n{file}\n")
         stream.append(f"commit {main}\nmark :{2 * number}\n{change}from {base}\nmerge :{2 * number - 1}\n{file}\n")
     git(root, "fast-import", "--quiet", stdin="".join(stream))
     git(root, "reset", "-q", "--hard")
@@ -63,7 +63,7 @@ def remote_branch(root, count):
 def worktree(root, count):
     landed_branches(root, count)
     for number in range(1, count + 1):
-        git(root, "worktree", "add", "-q", root.parent / f"trees/{number}", f"b{number}")
+        git(root, "worktree", "add", "-q", root.parent / f"trees/{number}", f"job{number}")
         (root.parent / f"trees/{number}/.env").write_text("KEY=1\n")
     return ["worktrees", "--offline"]
 

@@ -1,11 +1,14 @@
 """What it means that an answer has only been added to."""
 
+import re
+
 # The values of these fields may differ, but not their types. Every other value must be the release's.
 WORDING = {"text", "message", "why", "notices", "advice"}
 MEASURES = {"bytes", "bytes_complete", "trash_bytes", "memory", "used", "age_seconds", "age_ms", "idle_ms"}
 MOMENTS = {"started", "expires", "leased_ms", "released_ms", "seen_ms", "held", "held_ms"}
 VARYING = frozenset(WORDING | MEASURES | MOMENTS)
 
+_TIME_SINCE = re.compile(r"(<?\d+[mhd] )+ago")
 _TYPES = {dict: "object", list: "array", str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
@@ -18,6 +21,8 @@ def breaks(old, new, varying=VARYING, place="", is_exact=True):
         return _object_breaks(old, new, varying, place)
     if old_type == "array":
         return _array_breaks(old, new, varying, place, is_exact)
+    if old_type == "string":
+        old, new = _TIME_SINCE.sub("ago", old), _TIME_SINCE.sub("ago", new)
     if is_exact and old != new:
         return [f"{place} was {old!r}, and is {new!r}"]
     return []
