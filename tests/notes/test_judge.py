@@ -10,7 +10,7 @@ from sweepkit.kinds.notes.data import FoldTarget
 from sweepkit.kinds.notes.facts import NoteFacts
 from sweepkit.kinds.notes.kinds import NOTE_KIND
 from sweepkit.kinds.notes.looseness import Standing
-from sweepkit.kinds.notes.model import COMMITTED, IGNORED, STAGED, UNTRACKED, Found, Note
+from sweepkit.kinds.notes.model import COMMITTED, IGNORED, STAGED, UNTRACKED, ListedFile, Note
 
 HERE = "/code/app"
 PARKED = "# Plan\n\n> Parked 2024-01-01\n\n- [ ] second\n"
@@ -18,7 +18,7 @@ PARKED = "# Plan\n\n> Parked 2024-01-01\n\n- [ ] second\n"
 
 def standing(path="plan.md", text=OPEN, tracking=COMMITTED, checkout=HERE, days=0, cited_by=()):
     branches = () if checkout else ("spike",)
-    note = Note(Found(path, checkout, tracking, branches=branches), text.encode(), text, 0.0)
+    note = Note(ListedFile(path, checkout, tracking, branches=branches), text.encode(), text, 0.0)
     note.cited_by = list(cited_by)
     return Standing(note, HERE, checkout == HERE and tracking == COMMITTED, days)
 

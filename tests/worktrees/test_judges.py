@@ -40,7 +40,7 @@ def outcome(kind, facts):
         ({}, "safe squash-merged"),
         ({"tip": UNLANDED}, "blocked not-landed"),
         ({"tip": DOUBTFUL}, "ask no-change"),
-        ({"tip": LANDED._replace(started=False)}, "ask never-started"),
+        ({"tip": LANDED._replace(has_own_work=False)}, "ask never-started"),
         ({"tip": LANDED._replace(problem="bad object")}, "blocked unreadable"),
         ({"tip": with_pulls(LANDED, "merged", "open")}, "blocked open-pr"),
         ({"tip": with_pulls(LANDED, "closed")}, "safe squash-merged"),

@@ -43,7 +43,7 @@ class Cleaner(ABC, Generic[Facts, Data]):
         A plan may have been edited, so this raises NotOffered for a thing that no scan would look at.
         """
 
-    def unshown(self, shown: Data, fresh: Data) -> list[str]:
+    def unshown_losses(self, shown: Data, fresh: Data) -> list[str]:
         """What acting would now touch that the user was not shown. This is the check on volatile fields."""
         return []
 

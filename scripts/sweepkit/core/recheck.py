@@ -19,7 +19,7 @@ def judge_again(cleaner: Cleaner[Any, Data], shown: Item[Data]) -> Item[Data] | 
         return None
     fresh = shown.kind.item(facts)
     check_unchanged(shown, fresh)
-    unshown = cleaner.unshown(shown.data, fresh.data)
+    unshown = cleaner.unshown_losses(shown.data, fresh.data)
     if unshown:
         raise NotOffered(f"the plan did not show {some_of(unshown)}")
     return replace(fresh, decision=shown.decision)

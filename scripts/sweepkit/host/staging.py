@@ -54,16 +54,3 @@ def _ignored(git: Git, paths: Collection[str], *options: str) -> set[str]:
     spelled = {f"./{path}": path for path in paths}  # or a leading colon would be read as magic
     result = git.attempt("check-ignore", *options, "-z", "--stdin", stdin=as_lines(spelled, "\0"))
     return {spelled[row] for row in rows(result.text, "\0") if row in spelled}
-
-
-def store_all(git: Git, contents: Collection[bytes]) -> list[str]:
-    """Write each as a blob, exactly as given, with one run of git. Returns the blobs in the same order."""
-    if not contents:
-        return []
-    with tempfile.TemporaryDirectory(prefix="sweepkit-") as scratch:
-        files = []
-        for number, content in enumerate(contents):
-            files.append(os.path.abspath(os.path.join(scratch, str(number))))
-            with open(files[-1], "wb") as file:
-                file.write(content)
-        return rows(git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=as_lines(files)))

@@ -7,7 +7,6 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.core import markdown
 from sweepkit.core.markdown import CODE, COMMENT, PROSE
-from sweepkit.kinds.notes import reader
 from sweepkit.kinds.notes.reader import Document, Heading
 from sweepkit.text import printable
 
@@ -179,17 +178,6 @@ def addition(destination: str, new_block: str) -> str:
     if closing_fence or (destination.strip() and not destination.endswith("\n\n")):
         lead += closing_fence + "\n"
     return lead + new_block
-
-
-def not_yet_in(destination: str, items: Sequence[OpenItem]) -> list[OpenItem]:
-    """A twin often holds the very same items, under the very same headings."""
-    present = set()
-    for item in extract(reader.read(destination)).items:
-        present.add(item)
-        # An earlier fold put its own heading above them, so outer headings may be left off.
-        for start in range(1, len(item.headings)):
-            present.add(OpenItem(item.headings[start:], item.lines))
-    return [item for item in items if item not in present]
 
 
 def _closing_fence(text: str) -> str:

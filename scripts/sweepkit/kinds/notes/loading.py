@@ -9,7 +9,7 @@ from typing import Iterator, Sequence
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import checkout, disk, file_history, fs
 from sweepkit.host.git import Git
-from sweepkit.kinds.notes.model import LARGEST_NOTE, Found
+from sweepkit.kinds.notes.model import LARGEST_NOTE, ListedFile
 
 _TOO_LARGE = f"it is over the limit of {LARGEST_NOTE:,} bytes"
 
@@ -31,7 +31,9 @@ def read_file(checkout_root: str, path: str) -> tuple[bytes, float] | None:
     return disk.read_bytes(full) or b"", status.st_mtime
 
 
-def load(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes, float]]:
+def load(
+    git: Git, files: Sequence[ListedFile], unread: dict[ListedFile, str]
+) -> Iterator[tuple[ListedFile, bytes, float]]:
     """Each file comes with its bytes and its time. One that cannot be read is added to `unread`."""
     only_on_branches = []
     for found in files:
@@ -57,7 +59,9 @@ def _cause_of(error: Exception) -> str:
     return explain(error)
 
 
-def _load_blobs(git: Git, files: Sequence[Found], unread: dict[Found, str]) -> Iterator[tuple[Found, bytes]]:
+def _load_blobs(
+    git: Git, files: Sequence[ListedFile], unread: dict[ListedFile, str]
+) -> Iterator[tuple[ListedFile, bytes]]:
     if not files:
         return
     sizes = file_history.blob_sizes(git, [found.blob for found in files])

@@ -17,7 +17,7 @@ IGNORED = "ignored"
 TRACKED = (COMMITTED, STAGED)  # the index has an entry for it
 
 
-class Found(NamedTuple):
+class ListedFile(NamedTuple):
     """A markdown file that has not been read yet."""
 
     path: str
@@ -30,7 +30,7 @@ class Found(NamedTuple):
 class Note:
     """A markdown file that has been read. `time` is when it was last written."""
 
-    def __init__(self, found: Found, data: bytes, text: str, time: float) -> None:
+    def __init__(self, found: ListedFile, data: bytes, text: str, time: float) -> None:
         self.found = found
         self.path = found.path
         self.key = (found.checkout, found.path)

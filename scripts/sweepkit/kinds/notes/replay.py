@@ -10,7 +10,7 @@ from typing import Iterable, Mapping, Sequence
 
 from sweepkit.core.journal import Record
 from sweepkit.errors import SweepkitError
-from sweepkit.host import checkout, disk, fs, index, staging
+from sweepkit.host import blob_files, checkout, disk, fs, index, staging
 from sweepkit.host.git import Git
 from sweepkit.kinds.notes import ledger, park
 from sweepkit.kinds.notes.index_change import blob_of, blobs_of
@@ -48,7 +48,7 @@ class Replay:
                 changed[path] = _with_blob(states[path], index.store(self._git, after, path))
             else:
                 to_store[path] = after
-        for path, blob in zip(to_store, staging.store_all(self._git, to_store.values())):
+        for path, blob in zip(to_store, blob_files.store_contents(self._git, to_store.values())):
             changed[path] = _with_blob(states[path], blob)
         return changed
 

@@ -186,7 +186,7 @@ def _restore_index_entries(records: Sequence[Record]) -> None:
             saved_blob = record.entry.storage("blobs", old_entry.partition(" ")[2])
             if old_entry and not disk.is_absent(saved_blob):
                 saved_blobs.append(saved_blob)
-    blob_files.store_all(git, saved_blobs)  # git may have collected what was only staged
+    blob_files.store_files(git, saved_blobs)  # git may have collected what was only staged
     index.set_entries(git, changes)
 
 

@@ -9,14 +9,9 @@ import os
 import re
 from typing import Iterable, NamedTuple
 
+from sweepkit.core.vendored import OTHER_PEOPLES
 from sweepkit.kinds.notes import places
 from sweepkit.kinds.notes.reader import Document
-
-OTHER_PEOPLES = {
-    "node_modules", "bower_components", "vendor", "vendored", "third_party", "third-party",
-    "thirdparty", "site-packages", ".venv", "venv", ".tox", ".nox", "pods", ".git", ".yarn",
-    ".bundle", ".terraform",
-}  # fmt: skip
 
 # This is matched against a whole name, in lower case and without its suffix.
 _STANDARD_NAME = re.compile(

@@ -18,12 +18,12 @@ from sweepkit.host.paths import distinct, identity, is_same, is_within
 from sweepkit.host.repo import HEADS, REMOTES, Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
 from sweepkit.kinds.notes import places
-from sweepkit.kinds.notes.model import COMMITTED, IGNORED, STAGED, UNTRACKED, Found
+from sweepkit.kinds.notes.model import COMMITTED, IGNORED, STAGED, UNTRACKED, ListedFile
 from sweepkit.kinds.notes.walking import AGENT_WORKTREES, markdown_under
 
 
 class Listing(NamedTuple):
-    found: list[Found]
+    found: list[ListedFile]
     present: set[str]  # every file of this checkout, markdown or not, bar the ignored ones
     on_head: dict[str, tuple[str, str]]  # path -> (mode, blob)
     written: dict[Version, int]  # when each version of each markdown file was committed
@@ -77,7 +77,7 @@ def _deletions_up_to(git: Git, head: str) -> set[str]:
     return file_history.paths_deleted(git, head)
 
 
-def _in_checkout(git: Git, root: str, on_head: Container[str], notices: list[str]) -> tuple[list[Found], set[str]]:
+def _in_checkout(git: Git, root: str, on_head: Container[str], notices: list[str]) -> tuple[list[ListedFile], set[str]]:
     """This returns the checkout's markdown, and the paths of all its files that are not ignored."""
     index = checkout.read_index(git)
     changed, untracked, ignored = checkout.read_status(git, each_file=True)
@@ -89,20 +89,20 @@ def _in_checkout(git: Git, root: str, on_head: Container[str], notices: list[str
             continue
         tracking = COMMITTED if path in on_head else STAGED
         if path in edited or entry.assumed_unchanged or entry.skip_worktree:
-            found.append(Found(path, root, tracking))
+            found.append(ListedFile(path, root, tracking))
         else:
-            found.append(Found(path, root, tracking, entry.blob))
+            found.append(ListedFile(path, root, tracking, entry.blob))
     for path in filter(places.is_markdown, untracked):
-        found.append(Found(path, root, UNTRACKED))
+        found.append(ListedFile(path, root, UNTRACKED))
     for top in ignored:
         for path in markdown_under(root, top, notices):
             if path not in index:
-                found.append(Found(path, root, IGNORED))
+                found.append(ListedFile(path, root, IGNORED))
     own = [file for file in found if not file.path.startswith(f"{AGENT_WORKTREES}/")]
     return sorted(own), {*index, *untracked}
 
 
-def _in_other_worktrees(worktrees: Sequence[Worktree], here: str, notices: list[str]) -> list[Found]:
+def _in_other_worktrees(worktrees: Sequence[Worktree], here: str, notices: list[str]) -> list[ListedFile]:
     """A committed file that several worktrees have unchanged is listed for the first alone."""
     found = []
     seen = set()
@@ -125,7 +125,9 @@ def _in_other_worktrees(worktrees: Sequence[Worktree], here: str, notices: list[
     return found
 
 
-def _in_leftover_folders(repo: Repo, worktrees: Sequence[Worktree], here: str, notices: list[str]) -> Iterator[Found]:
+def _in_leftover_folders(
+    repo: Repo, worktrees: Sequence[Worktree], here: str, notices: list[str]
+) -> Iterator[ListedFile]:
     """These folders were an agent's worktrees, and git no longer lists them."""
     listed = {identity(worktree.path) for worktree in worktrees}
     parents = [os.path.join(here, AGENT_WORKTREES), os.path.join(repo.root, AGENT_WORKTREES)]
@@ -134,7 +136,7 @@ def _in_leftover_folders(repo: Repo, worktrees: Sequence[Worktree], here: str, n
             folder = os.path.join(parent, name)
             if identity(folder) not in listed and _is_leftover_of(repo, folder):
                 for path in markdown_under(folder, "", notices):
-                    yield Found(path, folder, UNTRACKED)
+                    yield ListedFile(path, folder, UNTRACKED)
 
 
 def _is_leftover_of(repo: Repo, folder: str) -> bool:
@@ -167,7 +169,7 @@ def _versions_only_on_branches(
     head: str,
     tips: Mapping[str, list[str]],
     held_by_head: set[str],
-    on_disk: Sequence[Found],
+    on_disk: Sequence[ListedFile],
 ) -> dict[Version, list[str]]:
     """Each version comes with the branches that hold it."""
     known_paths = set()
@@ -182,7 +184,7 @@ def _versions_only_on_branches(
     return holders
 
 
-def _newest_of_each_path(holders: Mapping[Version, list[str]], written: Mapping[Version, int]) -> list[Found]:
+def _newest_of_each_path(holders: Mapping[Version, list[str]], written: Mapping[Version, int]) -> list[ListedFile]:
     """A path is listed once, in its newest version, with every branch that holds any version."""
 
     def recency(version: Version) -> tuple[int, str]:
@@ -193,11 +195,11 @@ def _newest_of_each_path(holders: Mapping[Version, list[str]], written: Mapping[
         by_path[version.path].append(version)
 
     # The same content under the same name is one note, even if a branch has moved it.
-    by_blob_and_name: dict[tuple[str, str], Found] = {}
+    by_blob_and_name: dict[tuple[str, str], ListedFile] = {}
     for path, versions in sorted(by_path.items()):
         blob = versions[0].blob
         key = (blob, os.path.basename(path))
-        file = by_blob_and_name.get(key, Found(path, "", COMMITTED, blob))
+        file = by_blob_and_name.get(key, ListedFile(path, "", COMMITTED, blob))
         branches = list(file.branches)
         for version in versions:
             branches += holders[version]

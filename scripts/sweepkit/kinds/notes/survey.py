@@ -20,7 +20,7 @@ from sweepkit.kinds.notes.gone import FileNames
 from sweepkit.kinds.notes.loading import load
 from sweepkit.kinds.notes.looseness import Standing
 from sweepkit.kinds.notes.mentions import Resolver
-from sweepkit.kinds.notes.model import COMMITTED, TRACKED, Found, Note
+from sweepkit.kinds.notes.model import COMMITTED, TRACKED, ListedFile, Note
 from sweepkit.kinds.notes.sources import list_markdown
 from sweepkit.kinds.notes.suggest import KEEP
 from sweepkit.kinds.notes.textfile import TextFile, decode
@@ -46,7 +46,7 @@ class Survey:
         self.repo = repo
         self.here = here
         self.notes: list[Note] = []
-        self.unread: dict[Found, str] = {}  # the files that could be notes, with why each was not read
+        self.unread: dict[ListedFile, str] = {}  # the files that could be notes, with why each was not read
         self.documents = 0  # how many files are not notes
         self._git = Git(here)
         self._options = options
@@ -104,7 +104,7 @@ class Survey:
             if file not in with_role or self._is_tracked_here(file):
                 to_read.append(file)
 
-        unread: dict[Found, str] = {}
+        unread: dict[ListedFile, str] = {}
         for file, content, modified in load(self._git, to_read, unread):
             if file in with_role:
                 self._document_texts[file.path] = decode(content)
@@ -123,12 +123,12 @@ class Survey:
             if file not in with_role:
                 self.unread[file] = why
 
-    def _files_with_a_role(self) -> set[Found]:
+    def _files_with_a_role(self) -> set[ListedFile]:
         """Their paths alone show that they are not notes, as a README's does."""
         known_roles = roles.Roles(self._paths.union(self._listing.present))
         return {file for file in self._listing.found if known_roles.has_role(file.path)}
 
-    def _is_tracked_here(self, file: Found) -> bool:
+    def _is_tracked_here(self, file: ListedFile) -> bool:
         return file.checkout == self.here and file.tracking in TRACKED
 
     def _head_once_held(self, content: bytes) -> bool:

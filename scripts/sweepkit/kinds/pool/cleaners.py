@@ -45,7 +45,7 @@ class SlotCleaner(Cleaner[SlotFacts, SlotData]):
             return None
         return observe_slot(registry, slot, self.setting.process_table(), self._max_idle_days)
 
-    def unshown(self, shown: SlotData, fresh: SlotData) -> list[str]:
+    def unshown_losses(self, shown: SlotData, fresh: SlotData) -> list[str]:
         """The user saw that the caches go. To save more from among them takes nothing away."""
         seen = {"", shown.output_base, *shown.saved}
         unseen = []

@@ -54,7 +54,7 @@ class ProcessCleaner(Cleaner[TreeFacts, ProcessData]):
             raise NotOffered(f"{name_pids(running)} no longer make up the tree that was shown")
         return _without_new_helpers(facts, {facts.top.pid, *running})
 
-    def unshown(self, shown: ProcessData, fresh: ProcessData) -> list[str]:
+    def unshown_losses(self, shown: ProcessData, fresh: ProcessData) -> list[str]:
         shown_starts = _start_by_pid(shown)
         newcomers = []
         for member in fresh.tree:

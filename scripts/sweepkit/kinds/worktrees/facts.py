@@ -20,7 +20,7 @@ class TipFacts(NamedTuple):
 
     commit: str
     proof: Proof | None
-    started: bool  # the branch has had work of its own
+    has_own_work: bool
     pulls: Sequence[PullRequest]  # ours, under the branch's name
     targets: str  # their names, for a message
     problem: str = ""  # why the history could not be read

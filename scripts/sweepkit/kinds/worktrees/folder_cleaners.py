@@ -37,7 +37,7 @@ class _FolderCleaner(Cleaner[Facts, Folder]):
         super().__init__(setting)
         self._repositories = setting.shared(Repositories)
 
-    def unshown(self, shown: Folder, fresh: Folder) -> list[str]:
+    def unshown_losses(self, shown: Folder, fresh: Folder) -> list[str]:
         return [f"pid {viewer.pid}" for viewer in fresh.viewers if viewer not in shown.viewers]
 
     def act(self, batch: Sequence[tuple[Item[Folder], Entry]]) -> dict[str, str]:
@@ -128,7 +128,7 @@ class WorktreeCleaner(_FolderCleaner[WorktreeFacts, WorktreeData]):
             raise NotOffered(f"it is {why}")
         return survey.worktree_facts(worktree, thorough=True)
 
-    def unshown(self, shown: WorktreeData, fresh: WorktreeData) -> list[str]:
+    def unshown_losses(self, shown: WorktreeData, fresh: WorktreeData) -> list[str]:
         shown_as_deleted = set(shown.rebuildable)
         shown_at_all = shown_as_deleted.union(shown.ignored)
         surprises = []
@@ -138,7 +138,7 @@ class WorktreeCleaner(_FolderCleaner[WorktreeFacts, WorktreeData]):
         for path in fresh.rebuildable:
             if not _is_under(path, shown_as_deleted):
                 surprises.append(f"that {path} would be deleted")
-        return surprises + super().unshown(shown, fresh)
+        return surprises + super().unshown_losses(shown, fresh)
 
     def _deletes_more(self, before: WorktreeData, after: WorktreeData) -> bool:
         return not set(after.rebuildable).issubset(before.rebuildable)

@@ -66,7 +66,7 @@ def judge_tip(tip: TipFacts) -> Finding:
         return Finding(BLOCKED, OPEN_PR, f"pull request {open_pulls} is open; merge or close it")
     proof = tip.proof
     if proof and proof.is_firm:
-        if not tip.started:
+        if not tip.has_own_work:
             text = "it has no commit of its own; an agent may be about to start on it"
             return Finding(ASK, "never-started", text)
         return Finding(SAFE, proof.code, _describe(proof))

@@ -165,8 +165,8 @@ class Survey:
         except EXPECTED as error:
             return tip._replace(problem=explain(error))
         reflog = self._reflogs[HEADS + branch]
-        started = has_own_work(branch, reflog, tip.proof.on_mainline, self._was_shared(branch))
-        return tip._replace(started=started)
+        was_worked_on = has_own_work(branch, reflog, tip.proof.on_mainline, self._was_shared(branch))
+        return tip._replace(has_own_work=was_worked_on)
 
     def _was_shared(self, branch: str) -> bool:
         if self.config.get(f"branch.{branch}.merge") == HEADS + branch:
