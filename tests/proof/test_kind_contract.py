@@ -107,6 +107,6 @@ def check_every_record_has_a_reverser(staged):
     written = set()
     for entry in run.entries:
         if entry.kind == staged.kind.name:
-            written.update(record.type for record in entry.steps)
+            written.update(record.type for record in entry.records)
     assert written
     assert written <= set(reversers_of(all_kinds()))

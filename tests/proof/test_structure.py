@@ -42,7 +42,7 @@ def test_a_stored_plan_opens(stored):
 def test_a_stored_run_opens_and_its_trash_comes_back(stored, home):
     entries = runs.load(None).entries
     assert len(entries) > 10
-    assert {step.type for entry in entries for step in entry.steps} <= set(reversers_of(all_kinds()))
+    assert {record.type for entry in entries for record in entry.records} <= set(reversers_of(all_kinds()))
     undo("--only", next(entry.item_id for entry in entries if entry.kind == "stray-dir"))
     assert (home / ".codex/worktrees/7f3a/prototype/TODO.md").read_text() == "# To do\n"
 

@@ -92,7 +92,7 @@ class ApplyLoop:
         resumed = self._run_to_resume(stored)
         self._notices += expiry.expire([run for run in stored if run is not resumed], self._for_real)
         by_id = {item.id: item for item in items}
-        for entry in runs.cut_off(stored, by_id):
+        for entry in runs.half_done_entries(stored, by_id):
             self._recover(by_id[entry.item_id], entry)
         if resumed and self._for_real:
             self._run = resumed

@@ -22,7 +22,7 @@ def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None]) 
         file = os.path.join(proof.folder, path)
         trash.save(entry, file, os.path.relpath(file, root))
 
-    stored_as = os.path.join("scrap", str(len(entry.steps)))
+    stored_as = os.path.join("scrap", str(len(entry.records)))
     entry.record(trash.DISCARD, f"{proof.folder} ({hints})", path=proof.folder, stored=stored_as)
     fs.make_folders(entry.storage("scrap"))
     changed = _move_or_delete(proof, entry.storage(stored_as), on_file)

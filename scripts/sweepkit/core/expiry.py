@@ -37,7 +37,7 @@ def spared(run: Run) -> set[Entry]:
 
 
 def _holds_work(entry: Entry) -> bool:
-    return pins.are_in(entry) or any("stored" in record.data for record in entry.steps)
+    return pins.are_in(entry) or any("stored" in record.data for record in entry.records)
 
 
 def purge(run: Run, entries: Sequence[Entry], unfound: Mapping[Entry, str]) -> Purged:

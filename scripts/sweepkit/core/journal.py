@@ -35,7 +35,7 @@ class Record:
 
     def __init__(self, entry: Entry, event: Event) -> None:
         self.entry = entry
-        self.number = len(entry.steps)
+        self.number = len(entry.records)
         self.type: str = event["type"]
         self.text: str = event["text"]
         self.data: dict[str, Any] = event["data"]
@@ -94,7 +94,7 @@ class Entry:
         self.origin: dict[str, Any] = dict(event.get("origin", {}))  # identifies its repository
         self.unfinished = ""  # why it did not get to its end, once past the point of no return
         self.changed_at = run.started
-        self.steps: list[Record] = []
+        self.records: list[Record] = []
         self.marks: set[str] = set()
 
     @property
@@ -121,7 +121,7 @@ class Entry:
 
     @property
     def undo_has_begun(self) -> bool:
-        return any(record.marks for record in self.steps)
+        return any(record.marks for record in self.records)
 
     @property
     def half_done(self) -> bool:
@@ -131,10 +131,10 @@ class Entry:
     @property
     def pending(self) -> list[Record]:
         """The records that are still to be reversed, last first."""
-        return [record for record in reversed(self.steps) if not record.is_restored]
+        return [record for record in reversed(self.records) if not record.is_restored]
 
     def first_record(self, record_type: str) -> Record | None:
-        for record in self.steps:
+        for record in self.records:
             if record.type == record_type:
                 return record
         return None
@@ -147,7 +147,7 @@ class Entry:
         """Announce a change. `text` says what undo will bring back."""
         event = {"event": "step", "entry": self.number, "type": step_type, "text": text}
         self.run.append(self.run.timed({**event, "data": data}))
-        return self.steps[-1]
+        return self.records[-1]
 
     def mark(self, mark: str) -> None:
         self.run.append(self.run.timed({"event": mark, "entry": self.number}))
@@ -161,7 +161,7 @@ class Entry:
         self.label = moved(self.label, moves)
         if "git_dir" in self.origin:
             self.origin["git_dir"] = moved(self.origin["git_dir"], moves)
-        for record in self.steps:
+        for record in self.records:
             record.relocate(moves)
 
 
@@ -294,9 +294,9 @@ class Run:
             self._absorb_end(event)
         elif name == "step":
             entry = self.entries[event["entry"]]
-            entry.steps.append(Record(entry, event))
+            entry.records.append(Record(entry, event))
         elif name in ("restoring", "restored"):
-            self.entries[event["entry"]].steps[event["step"]].marks.add(name)
+            self.entries[event["entry"]].records[event["step"]].marks.add(name)
         elif name in ("done", "undone", "purged"):
             self.entries[event["entry"]].marks.add(name)
         else:

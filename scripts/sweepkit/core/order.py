@@ -57,7 +57,7 @@ class _LaterRecords:
 
     def _removed_a_branch(self, entry: Entry) -> bool:
         """Such an entry brings back the branch that it needs."""
-        return any(map(self._removed_branch, entry.steps))
+        return any(map(self._removed_branch, entry.records))
 
     def _removed_branch(self, record: Record) -> Branch | None:
         return reverser_for(record, self._reversers).removed_branch(record)

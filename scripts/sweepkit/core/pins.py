@@ -8,7 +8,7 @@ from sweepkit.core.journal import Entry, Run
 from sweepkit.host import fs
 from sweepkit.host.repo import Repo
 
-STEP = "pin"
+RECORD_TYPE = "pin"
 _ROOT = "refs/sweepkit/"
 
 
@@ -21,13 +21,13 @@ def _prefix(entry: Entry) -> str:
 
 
 def are_in(entry: Entry) -> bool:
-    return entry.first_record(STEP) is not None
+    return entry.first_record(RECORD_TYPE) is not None
 
 
 def pin(entry: Entry, repo: Repo, tip: str, others: Iterable[str] = ()) -> None:
     """Keep the tip, and those of the others that it does not lead to."""
     commits = sorted({tip} | repo.unreachable(set(others) - {tip}, tip))
-    entry.record(STEP, "", repo=repo.git_dir, commits=commits)
+    entry.record(RECORD_TYPE, "", repo=repo.git_dir, commits=commits)
     repo.update_refs(f"update {_prefix(entry)}{commit} {commit}" for commit in commits)
 
 
@@ -64,8 +64,8 @@ def git_dirs(entries: Sequence[Entry]) -> list[str]:
     """The git folders in which the entries made pins."""
     found = []
     for entry in entries:
-        for record in entry.steps:
-            if record.type == STEP:
+        for record in entry.records:
+            if record.type == RECORD_TYPE:
                 found.append(record.data["repo"])
     return list(dict.fromkeys(found))
 

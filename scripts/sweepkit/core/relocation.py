@@ -94,11 +94,11 @@ def _root_of(entry: Entry) -> str | None:
     if entry.origin.get("git_dir"):
         return Repo(entry.origin["git_dir"]).root
     # An entry of the first release has no origin.
-    for record in entry.steps:
+    for record in entry.records:
         if record.data.get("repo"):
             return Repo(record.data["repo"]).root
     # Of several checkouts, the last to be changed is the one that the user acted from.
-    for record in reversed(entry.steps):
+    for record in reversed(entry.records):
         if "root" in record.data:
             return str(record.data["root"])
     return places.repository_around(entry.label)
@@ -106,7 +106,7 @@ def _root_of(entry: Entry) -> str | None:
 
 def _needs_repository(entry: Entry, root: str) -> bool:
     """A folder beside a repository can come back without it."""
-    for record in entry.steps:
+    for record in entry.records:
         if "repo" in record.data or "root" in record.data or is_within(record.place, root):
             return True
     return False
@@ -183,7 +183,7 @@ def _evidence(repo: Repo, checkout: str, entries: Sequence[Entry], reversers: Re
 
 def _bears_a_trace(checkout: str, entries: Sequence[Entry], reversers: Reversers) -> bool:
     for entry in entries:
-        for record in entry.steps:
+        for record in entry.records:
             if reverser_for(record, reversers).shows_in(record, checkout):
                 return True
     return False
@@ -193,7 +193,7 @@ def _commits(entries: Sequence[Entry]) -> set[str]:
     commits = set()
     for entry in entries:
         commits.add(entry.origin.get("commit", ""))
-        for record in entry.steps:
+        for record in entry.records:
             commits.update(record.commits)
     return commits - {""}
 

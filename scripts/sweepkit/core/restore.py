@@ -83,7 +83,7 @@ class Restoration:
         return False
 
     def _is_partly_back(self) -> bool:
-        restored = [record for record in self.entry.steps if record.is_restored]
+        restored = [record for record in self.entry.records if record.is_restored]
         return any(_is_substantial(record, self._reversers) for record in restored)
 
 
@@ -120,7 +120,7 @@ def release(entries: Sequence[Entry]) -> None:
 def _obstacles(entry: Entry, reversers: Reversers, back_by_now: PathIndex[str]) -> dict[Record, BaseException]:
     """A record inside a folder that is yet to come back can only be checked once it has."""
     found: dict[Record, BaseException] = {}
-    own_paths = {record.removed_path for record in entry.steps}
+    own_paths = {record.removed_path for record in entry.records}
     own_folders: PathIndex[Record] = PathIndex()
     for record in entry.pending:
         others_folders = set(back_by_now.around(record.place)) - own_paths
@@ -176,7 +176,7 @@ def _check_worktree(record: Record) -> None:
     folder = record.entry.label
     if not os.path.isabs(folder) or record.place == folder or not is_within(record.place, folder):
         return
-    pin = record.entry.first_record(pins.STEP)
+    pin = record.entry.first_record(pins.RECORD_TYPE)
     if pin is None:
         return
     admin_dirs = fs.real_path(os.path.join(pin.data["repo"], "worktrees"))

@@ -93,7 +93,7 @@ def expire_unloaded() -> None:
                 expiry.expire([Run.load(_folder(run_id))])
 
 
-def cut_off(runs: Sequence[Run], item_ids: Collection[str]) -> list[Entry]:
+def half_done_entries(runs: Sequence[Run], item_ids: Collection[str]) -> list[Entry]:
     """The half-done entries of these items, oldest first, unless the item was cleaned up since."""
     found = []
     cleaned_up = set()

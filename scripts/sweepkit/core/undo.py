@@ -18,7 +18,7 @@ _NOTHING_TO_REVERSE = Reverser(do_nothing, role=BOOKKEEPING)
 CORE_REVERSERS: Reversers = {
     trash.SAVE: Reverser(trash.put_back, trash.obstacle, CONTENT, trash.conflict),
     trash.DISCARD: Reverser(trash.put_back_scrap, role=CONTENT),
-    pins.STEP: _NOTHING_TO_REVERSE,  # pins are released together, once everything is back
+    pins.RECORD_TYPE: _NOTHING_TO_REVERSE,  # pins are released together, once everything is back
     IRREVERSIBLE: _NOTHING_TO_REVERSE,
     KEPT: _NOTHING_TO_REVERSE,
 }
@@ -175,7 +175,7 @@ def _outcome_without_undoing(entry: Entry) -> Outcome | None:
 
 def final_status(entry: Entry) -> str | None:
     """None unless the entry holds only what cannot be undone."""
-    types = {record.type for record in entry.steps}
+    types = {record.type for record in entry.records}
     if not entry.done or types != {IRREVERSIBLE}:
         return None
     # A folder can be lost in part. A process that did not end is whole.
@@ -191,7 +191,7 @@ def _final_outcome(entry: Entry, status: str) -> Outcome:
     if entry.unfinished:
         message = f"whatever was deleted of it is gone, but that did not finish: {entry.unfinished}"
         return _outcome(entry, LOST, message)
-    texts = tuple(record.text for record in entry.steps)
+    texts = tuple(record.text for record in entry.records)
     outcome = _outcome(entry, LOST, f"cannot be undone: {'; '.join(texts)}")
     return outcome._replace(actions=_actions(entry), lost=texts)
 
@@ -208,7 +208,7 @@ def _outcome(entry: Entry, status: str, message: str = "") -> Outcome:
 def losses(entry: Entry) -> tuple[str, ...]:
     """What restoring the entry will not bring back. Ask before restoring it."""
     found = []
-    for record in entry.steps:
+    for record in entry.records:
         loss = _loss(record)
         if loss:
             found.append(loss)
@@ -227,7 +227,7 @@ def _loss(record: Record) -> str | None:
 
 def _actions(entry: Entry) -> tuple[Action, ...]:
     actions = []
-    for record in reversed(entry.steps):
+    for record in reversed(entry.records):
         loss = _loss(record)
         if loss:
             actions.append(Action(loss, reversible=False))

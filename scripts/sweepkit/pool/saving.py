@@ -18,7 +18,7 @@ from sweepkit.host.worktree_list import Worktree, list_worktrees
 from sweepkit.pool.slot import Slot
 from sweepkit.text import shell_command, some_of
 
-STEP = "slot-files"
+RECORD_TYPE = "slot-files"
 
 
 def open_entry(slot: Slot, name: str) -> Entry:
@@ -45,10 +45,10 @@ def save_files(
     if not paths and not deleted:
         return
     stored = "files"
-    if any(record.type == STEP for record in entry.steps):
-        stored = f"files-{len(entry.steps)}"
+    if any(record.type == RECORD_TYPE for record in entry.records):
+        stored = f"files-{len(entry.records)}"
     entry.record(
-        STEP,
+        RECORD_TYPE,
         some_of([*paths, *deleted], 8),
         repo=slot.owner,
         branch=branch,

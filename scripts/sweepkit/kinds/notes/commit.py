@@ -46,7 +46,7 @@ class Backlog:
             if entry.item_id == commit_id:
                 records.clear()
             elif entry.kind == NOTE:
-                for record in entry.steps:
+                for record in entry.records:
                     if record.data.get("root") == root:
                         records.append(record)
         return records
@@ -113,7 +113,7 @@ def _leave_staged_if_committed(entry: Entry, git: Git, committed: dict[str, str]
     if commit_step.can_take_back(entry):
         return
     if staging.entries_at(git, file_history.head_commit(git), committed) == committed:
-        for record in entry.steps:
+        for record in entry.records:
             if record.type == INDEX:
                 record.mark("restored")
 

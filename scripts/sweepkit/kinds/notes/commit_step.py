@@ -16,7 +16,7 @@ from sweepkit.host.guarded_commit import read_head as read_head
 from sweepkit.host.repo import HEADS, Repo, checkout_top, reflogs
 from sweepkit.host.worktree_list import list_worktrees
 
-STEP = "commit"
+RECORD_TYPE = "commit"
 SUBJECT = "Settle loose notes"
 _IT_STAYS = (
     "the commit has been pushed, built on or left behind, so it stays; the notes come back as uncommitted changes"
@@ -52,13 +52,13 @@ def make(entry: Entry, root: str, head: Head, index_file: str, tree: str, messag
     _check_unmoved(git, head)
     marker = f"sweepkit {entry.run.id}"
     details = {"root": root, "ref": head.ref, "parent": head.commit, "marker": marker, "tree": tree}
-    entry.record(STEP, f"{head.ref} without the commit", **details)
+    entry.record(RECORD_TYPE, f"{head.ref} without the commit", **details)
 
     answer = guarded_commit.commit_on(root, head, index_file, message, marker)
     if answer.short_id is None:
         if answer.succeeded:
             raise NoCommit("git did not say which commit it made")
-        entry.record(STEP, "", **details, commit="")
+        entry.record(RECORD_TYPE, "", **details, commit="")
         _check_unmoved(git, head)
         raise NoCommit(f"git commit failed: {answer.complaint}")
 
@@ -67,7 +67,7 @@ def make(entry: Entry, root: str, head: Head, index_file: str, tree: str, messag
     if tip_of(git, ref) == head.commit and tip_of(git, "HEAD") == commit:
         ref = current_ref(git)  # the branch was switched after the guard
     details.update(ref=ref, parent=parents[0] if parents else "")
-    entry.record(STEP, "", **details, commit=commit)
+    entry.record(RECORD_TYPE, "", **details, commit=commit)
     if Head(ref, " ".join(parents)) != head:
         raise HeadMoved
     return commit
@@ -83,15 +83,15 @@ def _check_unmoved(git: Git, head: Head) -> None:
 
 def can_take_back(entry: Entry) -> bool:
     """Whether the entry made a commit, and rolling it back would remove that."""
-    for record in reversed(entry.steps):
-        if record.type == STEP:
+    for record in reversed(entry.records):
+        if record.type == RECORD_TYPE:
             return _our_commit(record) is not None and _obstacle(record) is None
     return False
 
 
 def _is_superseded(record: Record) -> bool:
-    later_records = record.entry.steps[record.number + 1 :]
-    return any(later.type == STEP for later in later_records)
+    later_records = record.entry.records[record.number + 1 :]
+    return any(later.type == RECORD_TYPE for later in later_records)
 
 
 def _our_commit(record: Record) -> str | None:
@@ -149,7 +149,7 @@ def _take_back(record: Record) -> None:
 
 def _is_committed_on(record: Record, later: Record) -> bool:
     """A later commit that undo has failed to take back, such as a pushed one, is there to stay."""
-    if later.type != STEP or "failed" in later.entry.marks:
+    if later.type != RECORD_TYPE or "failed" in later.entry.marks:
         return False
     return later.place == record.place and bool(later.data["ref"] == record.data["ref"])
 

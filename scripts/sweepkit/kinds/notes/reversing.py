@@ -24,7 +24,7 @@ APPEND = "append"
 BANNER = "banner"
 LEDGER = "ledger"
 INDEX = "index"
-COMMIT = commit_step.STEP
+COMMIT = commit_step.RECORD_TYPE
 NEW_LIST_TITLE = "# To do\n"
 
 

@@ -118,7 +118,7 @@ class AddBanners(Step):
             batch.parked_hashes[entry, note.path] = content_hash(decode(after))
 
     def _rewrite(self, entry: Entry, note: NoteOnDisk, content: bytes, date: str) -> None:
-        saved = f"step-{len(entry.steps)}"
+        saved = f"step-{len(entry.records)}"
         disk.copy(note.file, entry.storage(saved))
         entry.record(
             BANNER,

@@ -60,7 +60,7 @@ class SlotKind(Kind[SlotFacts, SlotData]):
     def reversers(self) -> Reversers:
         from sweepkit.pool import saving
 
-        return {saving.STEP: saving.REVERSER}
+        return {saving.RECORD_TYPE: saving.REVERSER}
 
 
 class BaseKind(Kind[BaseFacts, BaseData]):

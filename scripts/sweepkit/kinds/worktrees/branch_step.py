@@ -13,7 +13,7 @@ from sweepkit.host.repo import HEADS, Repo
 from sweepkit.host.worktree_search import worktrees_needing
 from sweepkit.text import shell_command
 
-STEP = "branch"
+RECORD_TYPE = "branch"
 
 
 def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
@@ -21,7 +21,7 @@ def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
     _save_reflog(entry, repo, name)
     _take_last_look(repo, name)
     text = f"branch {name} at {commit[:10]}"
-    record = entry.record(STEP, text, repo=repo.git_dir, name=name, commit=commit, config=settings)
+    record = entry.record(RECORD_TYPE, text, repo=repo.git_dir, name=name, commit=commit, config=settings)
     try:
         repo.update_refs([f"delete {HEADS}{name} {commit}"])
     except SweepkitError:

@@ -125,7 +125,7 @@ class WorktreeKind(Kind[WorktreeFacts, WorktreeData]):
     def reversers(self) -> Reversers:
         from sweepkit.kinds.worktrees import worktree_step
 
-        return {worktree_step.STEP: worktree_step.REVERSER}
+        return {worktree_step.RECORD_TYPE: worktree_step.REVERSER}
 
 
 class BranchKind(Kind[BranchFacts, BranchData]):
@@ -165,7 +165,7 @@ class BranchKind(Kind[BranchFacts, BranchData]):
     def reversers(self) -> Reversers:
         from sweepkit.kinds.worktrees import branch_step
 
-        return {branch_step.STEP: branch_step.REVERSER}
+        return {branch_step.RECORD_TYPE: branch_step.REVERSER}
 
 
 class RemoteBranchKind(Kind[RemoteBranchFacts, RemoteBranchData]):
@@ -205,7 +205,7 @@ class RemoteBranchKind(Kind[RemoteBranchFacts, RemoteBranchData]):
     def reversers(self) -> Reversers:
         from sweepkit.kinds.worktrees import remote_step
 
-        return {remote_step.STEP: remote_step.REVERSER}
+        return {remote_step.RECORD_TYPE: remote_step.REVERSER}
 
 
 STRAY = StrayKind()

@@ -14,7 +14,7 @@ from sweepkit.host import remote
 from sweepkit.host.repo import Repo
 from sweepkit.kinds.worktrees.branch_step import repo_of
 
-STEP = "remote-branch"
+RECORD_TYPE = "remote-branch"
 _NO_BRANCH = ""  # in a push, in place of a commit
 
 
@@ -30,7 +30,7 @@ def delete_remote_branches(repo: Repo, remote_name: str, deletions: Sequence[Del
     for name, commit, entry in deletions:
         pins.pin(entry, repo, commit)
         text = f"branch {name} on {remote_name} at {commit[:10]}"
-        records[name] = entry.record(STEP, text, repo=repo.git_dir, remote=remote_name, name=name, commit=commit)
+        records[name] = entry.record(RECORD_TYPE, text, repo=repo.git_dir, remote=remote_name, name=name, commit=commit)
         changes[name] = (commit, _NO_BRANCH)
     refusals = {}
     for name, why in remote.push(repo, remote_name, changes).items():

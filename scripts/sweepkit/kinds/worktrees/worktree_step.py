@@ -24,7 +24,7 @@ from sweepkit.kinds.worktrees import branch_step, snapshot
 from sweepkit.kinds.worktrees.branch_step import repo_of
 from sweepkit.text import some_of
 
-STEP = "worktree"
+RECORD_TYPE = "worktree"
 HEAD_OR_LOCK_CHANGED = "its HEAD or its lock changed at the last moment"
 _REMOVED = "removed"  # an empty file in the trash, made once git has removed the whole folder
 _LINK_PREFIX = "gitdir: "
@@ -45,7 +45,7 @@ def remove_worktree(entry: Entry, repo: Repo, worktree: Worktree, locks: Sequenc
         text = f"worktree {worktree.path}"
         link = disk.read_line(os.path.join(worktree.path, ".git"))
     record = entry.record(
-        STEP,
+        RECORD_TYPE,
         text,
         repo=repo.git_dir,
         path=worktree.path,
@@ -115,7 +115,7 @@ def _branch_obstacle(record: Record, repo: Repo) -> str:
 
 
 def _branch_comes_back(entry: Entry) -> bool:
-    return any(record.type == branch_step.STEP for record in entry.pending)
+    return any(record.type == branch_step.RECORD_TYPE for record in entry.pending)
 
 
 def _own_admin_dir(record: Record) -> str | None:
