@@ -7,6 +7,7 @@ import pytest
 
 from support import faults
 from support.commands import undo
+from support.meanwhile import before_moving
 from support.notes import OPEN, Notes, committed, note
 from support.project import files_in, write
 from support.tools import shim
@@ -109,3 +110,23 @@ def test_a_second_apply_finishes_a_batch_that_crashed(repo):
         assert files_in(repo.root) == finished
         undo()
         assert repo.state() == before
+
+
+def test_a_fold_that_adds_nothing_fails_if_its_items_leave_the_list_meanwhile(repo):
+    write(repo.root, {"a-plan.md": note("a")})
+    notes = Notes.scan(repo.root)
+    notes.settle({"a-plan.md": "fold"})
+    with_its_items = (repo.root / "TODO.md").read_text()
+    undo()
+    write(repo.root, {"TODO.md": with_its_items})
+    emptying = before_moving(repo.root / "a-plan.md", f"echo emptied > {repo.root}/TODO.md")
+    ran = notes.settle({"a-plan.md": "fold"}, prefix=emptying, expect=1)
+    assert "TODO.md was edited at the last moment" in ran.out
+    assert (repo.root / "a-plan.md").read_text() == note("a")
+
+
+def test_a_file_that_is_made_and_staged_again_during_the_batch_stays_staged(repo):
+    committed(repo.root, {name: note(name[0]) for name in PLANS[:2]})
+    staging = before_moving(repo.root / "b-plan.md", f"cd {repo.root}; echo new > a-plan.md; git add a-plan.md")
+    Notes.scan(repo.root).settle(dict.fromkeys(PLANS[:2], "delete"), prefix=staging)
+    assert repo.git("show", ":a-plan.md") == "new"

@@ -5,6 +5,7 @@ Every entry still gets records of its own, and gets them before the write, so th
 
 from __future__ import annotations
 
+import os
 import time
 from collections import defaultdict
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from typing import Dict, Iterable, Iterator, Mapping, Sequence, TypeVar
 from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED, explain, is_disk_full
+from sweepkit.host import disk
 from sweepkit.kinds.notes import ledger
 from sweepkit.kinds.notes.fold import OpenItem
 from sweepkit.kinds.notes.index_change import IndexChange
@@ -86,7 +88,10 @@ class Batch:
             change = IndexChange(checkout, all_paths)
             for entry, paths in paths_by_entry.items():
                 with self.failing_only([entry]):
-                    change.add(entry, dict.fromkeys(paths, ""))
+                    # A file that someone has made again since is theirs, and so is what they staged of it.
+                    gone = [path for path in paths if disk.is_absent(os.path.join(checkout, path))]
+                    if gone:
+                        change.add(entry, dict.fromkeys(gone, ""))
             change.write()
 
     def _fail_stranded_folds(self, pending: PendingList) -> None:

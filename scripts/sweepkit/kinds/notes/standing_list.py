@@ -42,7 +42,7 @@ class PendingList:
     """What one batch adds to a list on disk. Each block is journalled at once, and `write` writes them all."""
 
     def __init__(self, root: str, path: str, date: str, failed: Container[Entry]) -> None:
-        self.entries: list[Entry] = []  # those that need the write
+        self.entries: list[Entry] = []  # all count on the list staying as it was read
         self.reliances: list[tuple[Entry, Entry]] = []  # the first left out an item that the second adds
         self._root = root
         self._path = path
@@ -55,10 +55,12 @@ class PendingList:
         except ValueError as error:
             raise SweepkitError(f"the destination {path} cannot be added to: {error}") from None
         self._present = set(_items_in(self._list.first_text))
+        self._adding: list[Entry] = []
         self._added_by: dict[OpenItem, Entry] = {}
 
     def add(self, entry: Entry, source: str, items: Sequence[OpenItem]) -> None:
         """Items that the list has are left out: a twin often holds the very same ones."""
+        self.entries.append(entry)
         missing = []
         for item in items:
             if item in self._present:
@@ -73,15 +75,15 @@ class PendingList:
         block = fold.block(source, missing, self._date)
         self._journal(entry, block)
         self._list.append(block)
-        self.entries.append(entry)
+        self._adding.append(entry)
         self._added_by.update(dict.fromkeys(_items_in(block), entry))
 
     def write(self) -> None:
         """The block of an entry that has failed is written too. Putting the entry back takes it out."""
-        if all(entry in self._failed for entry in self.entries):
-            return
         if disk.read_bytes(self._file) != self._before:
             raise SweepkitError(f"{self._path} was edited at the last moment")
+        if all(entry in self._failed for entry in self._adding):
+            return
         fs.make_folders(os.path.dirname(self._file))
         disk.rewrite(self._file, self._list.content())
 
