@@ -98,3 +98,13 @@ def test_more_items_do_not_mean_more_whole_listings(project, monkeypatch, tmp_pa
 
     shim(monkeypatch, "git", f'echo "$*" >>{log}; exec "$REAL" "$@"')
     assert listings_for([1]) == listings_for([2, 3])
+
+
+def test_a_branch_that_is_checked_out_through_a_chain_of_aliases_stays(project, home):
+    project.landed_branch("fix")
+    plan = project.scan("--offline")
+    project.git("symbolic-ref", "refs/aliases/current", "refs/heads/fix")
+    project.git("symbolic-ref", "refs/heads/current", "refs/aliases/current")
+    project.git("worktree", "add", "-q", home / "current", "current")
+    assert plan.apply(expect=1).summary["skipped"] == 1
+    assert "fix" in project.branches()

@@ -105,7 +105,19 @@ def _glance_at_all(repo: Repo) -> list[_Glance]:
     glances = [_glance(repo.root, repo.git_dir), *sorted(linked)]
     if len({glance.path for glance in glances}) < len(glances):
         raise _Unusual
+    if any(_is_alias(repo, glance.branch) for glance in glances):
+        raise _Unusual
     return glances
+
+
+def _is_alias(repo: Repo, branch: str) -> bool:
+    """A symbolic ref checks out whichever branch it leads to. It is never packed."""
+    if not branch:
+        return False
+    try:
+        return _read_line(f"{repo.git_dir}/{HEADS}{branch}").startswith("ref:")
+    except FileNotFoundError:
+        return False
 
 
 def _glance(path: str, admin_dir: str) -> _Glance:
