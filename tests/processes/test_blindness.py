@@ -73,8 +73,8 @@ def test_a_user_namespace_that_hides_files_but_not_processes_is_blind(probe, pro
     ("command", "state_later", "files", "blind"),
     [
         ("node server.js", "S", "", HIDDEN),
-        ("node server.js", "S", "p7\ncnode\nferr\nnOperation not permitted\n", HIDDEN),
-        ("node server.js", "S", "p7\ncnode\nfcwd\ntDIR\nn/\n", ""),
+        ("node server.js", "S", "p5000007\ncnode\nferr\nnOperation not permitted\n", HIDDEN),
+        ("node server.js", "S", "p5000007\ncnode\nfcwd\ntDIR\nn/\n", ""),
         ("node server.js", None, "", ""),
         ("node server.js", "Z", "", ""),
         ("node server.js", "?E", "", ""),
@@ -82,6 +82,7 @@ def test_a_user_namespace_that_hides_files_but_not_processes_is_blind(probe, pro
     ],
 )
 def test_what_macos_leaves_out(monkeypatch, command, state_later, files, blind):
+    """The made-up pids are higher than any real one, so none is this test's own."""
     states = ["S", state_later]
 
     def output(argv, env, **_):
@@ -91,10 +92,12 @@ def test_what_macos_leaves_out(monkeypatch, command, state_later, files, blind):
         assert (env.get("LC_ALL"), env["LC_CTYPE"], env["LC_TIME"]) == (None, "en_US.UTF-8", "C")
         if "-E" in argv:
             return programs.Result(0, b"", b"")
-        text = row.format(os.getpid(), os.geteuid(), "R", "Python") + row.format(8, os.geteuid() + 1, "S", "theirs")
+        text = row.format(os.getpid(), os.geteuid(), "R", "Python") + row.format(
+            5000008, os.geteuid() + 1, "S", "theirs"
+        )
         state = states.pop(0)
         if state:
-            text += row.format(7, os.geteuid(), state, command)
+            text += row.format(5000007, os.geteuid(), state, command)
         return programs.Result(0, text.encode(), b"")
 
     monkeypatch.setattr(sys, "platform", "darwin")
