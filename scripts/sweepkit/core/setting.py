@@ -8,7 +8,8 @@ from typing import Any, Callable, Sequence, TypeVar, cast
 
 from sweepkit.core.outcome import Progress
 from sweepkit.core.plan import Plan
-from sweepkit.host.processes.table import ProcessTable, read_table
+from sweepkit.host.processes import newcomers
+from sweepkit.host.processes.table import ProcessTable, backend, read_table
 
 T = TypeVar("T")
 
@@ -26,6 +27,7 @@ class Setting:
         self._shared: dict[object, Any] = {}
         self._table: ProcessTable | None = None
         self._table_expires = 0.0
+        self._newest_pid = 0  # when the table was read
 
     def shared(self, make: Callable[[Setting], T]) -> T:
         """One instance for the whole apply, for state that related kinds or steps have in common."""
@@ -35,13 +37,21 @@ class Setting:
 
     def process_table(self) -> ProcessTable:
         """The processes as they are now. A reading that takes ps and lsof serves the next few items too."""
+        if self._table is None or time.monotonic() >= self._table_expires or newcomers.any_since(self._newest_pid):
+            self._table = self._read_table()
+        if self.would_end:
+            return self._table.without(self.would_end)
+        return self._table
+
+    def _read_table(self) -> ProcessTable:
+        if not backend().runs_programs:
+            return read_table()
         started = time.monotonic()
-        if self._table is None or started >= self._table_expires:
-            self._table = read_table()
-            finished = time.monotonic()
-            if self._table.system.runs_programs:
-                self._table_expires = finished + max(_REUSE_SECONDS, _REUSE_TIMES_ITS_COST * (finished - started))
-        return self._table.without(self.would_end) if self.would_end else self._table
+        self._newest_pid = newcomers.newest_pid()
+        table = read_table()
+        finished = time.monotonic()
+        self._table_expires = finished + max(_REUSE_SECONDS, _REUSE_TIMES_ITS_COST * (finished - started))
+        return table
 
     def forget_process_table(self) -> None:
         """For a step that has ended processes."""
