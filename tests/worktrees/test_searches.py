@@ -1,12 +1,14 @@
 """Apply asks about one branch or worktree at a time. The answers must be those of git's whole lists."""
 
 import shutil
+import time
 
 import pytest
 
 from support.commands import undo
 from support.project import git, write
 from support.tools import shim
+from sweepkit.host import ref_search
 from sweepkit.host.ref_search import RefSearch, branch_tip, clashing_branches
 from sweepkit.host.repo import HEADS, Repo
 from sweepkit.host.worktree_list import list_worktrees, needs_branch, registered_path
@@ -108,3 +110,14 @@ def test_a_branch_that_is_checked_out_through_a_chain_of_aliases_stays(project, 
     project.git("worktree", "add", "-q", home / "current", "current")
     assert plan.apply(expect=1).summary["skipped"] == 1
     assert "fix" in project.branches()
+
+
+def test_a_search_sees_a_change_in_a_folder_that_had_long_stood_still(project, repo, monkeypatch):
+    project.git("branch", "alice/fix")
+    project.git("branch", "alice/other")
+    monkeypatch.setattr(ref_search, "_COARSEST_CLOCK_SECONDS", 0.05)
+    time.sleep(0.1)
+    search = RefSearch(repo)
+    assert list(search.around([HEADS + "alice/fix"])) == [HEADS + "alice/fix"]
+    project.git("symbolic-ref", HEADS + "alice/other", HEADS + "alice/fix")
+    assert search.around([HEADS + "alice/fix"])[HEADS + "alice/other"].alias_of == HEADS + "alice/fix"

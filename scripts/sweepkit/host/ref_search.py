@@ -9,13 +9,23 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Iterator, Sequence
+import time
+from typing import Iterator, NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.git import rows
 from sweepkit.host.repo import HEADS, REMOTES, Ref, Repo
 
 _SYMBOLIC = "ref:"
+_COARSEST_CLOCK_SECONDS = 2  # a second change within one tick of a disk's clock leaves no new time
+
+
+class _Folder(NamedTuple):
+    """The loose refs in one folder."""
+
+    names: set[str]
+    entangled: set[str]  # the names at either end of a symbolic ref
+    prefixes: list[str]  # of the folders inside
 
 
 class RefSearch:
@@ -25,6 +35,7 @@ class RefSearch:
         self._repo = repo
         # The refs that were not symbolic, each with its file's stamp. Only changed ones are read again.
         self._plain_files: dict[str, tuple[int, int, int]] = {}
+        self._settled_folders: dict[tuple[str, int, int], _Folder] = {}
 
     def around(self, refs: Sequence[str]) -> dict[str, Ref]:
         """Those of the refs that exist, and at least the others that bear on them.
@@ -61,23 +72,55 @@ class RefSearch:
         """All the names, and those at either end of a symbolic ref."""
         names: set[str] = set()
         entangled: set[str] = set()
+        prefixes = [HEADS, REMOTES]
+        while prefixes:
+            folder = self._folder(prefixes.pop())
+            names |= folder.names
+            entangled |= folder.entangled
+            prefixes += folder.prefixes
         for prefix in (HEADS, REMOTES):
-            for name, file in _loose_refs(self._repo, prefix):
-                names.add(name)
-                status = file.stat(follow_symlinks=False)
-                stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
-                if self._plain_files.get(name) == stamp:
-                    continue
-                if file.is_symlink():  # how git once wrote symbolic refs
-                    entangled.update((name, os.readlink(file.path)))
-                    continue
-                content = disk.read_line(file.path) or ""
-                if content.startswith(_SYMBOLIC):
-                    entangled.update((name, content[len(_SYMBOLIC) :].strip()))
-                else:
-                    self._plain_files[name] = stamp
             names.update(_packed_refs(self._repo, prefix))
         return names, entangled
+
+    def _folder(self, prefix: str) -> _Folder:
+        """Git changes a ref by renaming a file, so a folder whose time stands still has the same refs."""
+        path = os.path.join(self._repo.git_dir, prefix)
+        try:
+            status = os.stat(path)
+            stamp = (prefix, status.st_ino, status.st_ctime_ns)
+            if stamp in self._settled_folders:
+                return self._settled_folders[stamp]
+            is_settled = time.time() - status.st_ctime > _COARSEST_CLOCK_SECONDS
+            entries = disk.entries(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return _Folder(set(), set(), [])
+        folder = _Folder(set(), set(), [])
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.is_dir():
+                folder.prefixes.append(name + "/")
+                continue
+            folder.names.add(name)
+            target = self._target_of(name, entry)
+            if target is not None:
+                folder.entangled.update((name, target))
+        if is_settled:
+            self._settled_folders[stamp] = folder
+        return folder
+
+    def _target_of(self, name: str, file: os.DirEntry[str]) -> str | None:
+        """None unless the ref is symbolic."""
+        status = file.stat(follow_symlinks=False)
+        stamp = (status.st_ino, status.st_size, status.st_mtime_ns)
+        if self._plain_files.get(name) == stamp:
+            return None
+        if file.is_symlink():  # how git once wrote symbolic refs
+            return os.readlink(file.path)
+        content = disk.read_line(file.path) or ""
+        if content.startswith(_SYMBOLIC):
+            return content[len(_SYMBOLIC) :].strip()
+        self._plain_files[name] = stamp
+        return None
 
 
 def branch_tip(repo: Repo, name: str) -> str | None:
