@@ -54,7 +54,7 @@ def test_places(home, monkeypatch, name, platform, variables, place):
 
 
 def test_the_docs_have_every_row():
-    page = (ROOT / "docs/stores.md").read_text()
+    page = (ROOT / "docs/reference/stores.md").read_text()
     assert [row.name for row in CATALOGUE if f"| {row.name} |" not in page or row.command not in page] == []
 
 

@@ -26,7 +26,7 @@ columns:
   last used  since a lease began or ended there, or Bazel ran
   age        since the slot was made
   leases     how many checkouts it has held
-  notes      only what is exceptional; docs/pool.md lists them
+  notes      only what is exceptional; docs/reference/pool.md lists them
 """
 _LAYOUT = partial(argparse.RawDescriptionHelpFormatter, width=79)
 _TARGET = "a lease's branch, a slot's id or a folder in it (default: the slot that you are in)"

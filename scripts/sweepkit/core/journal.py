@@ -1,7 +1,7 @@
 """The journal of a run: one JSON event a line, each on disk before the change that it announces.
 
 A run has an entry for each item acted on, and an entry has a record for each change. The file
-calls a record a step. docs/formats.md has the format.
+calls a record a step. docs/reference/formats.md has the format.
 """
 
 from __future__ import annotations

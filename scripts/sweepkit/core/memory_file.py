@@ -1,4 +1,7 @@
-"""The file that remembers which items the user keeps, and which undo has restored. docs/formats.md has the format."""
+"""The file that remembers which items the user keeps, and which undo has restored.
+
+docs/reference/formats.md has the format.
+"""
 
 import json
 import os

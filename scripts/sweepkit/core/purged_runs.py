@@ -1,4 +1,7 @@
-"""The runs of which nothing is left, so that undo can say what became of them. docs/formats.md has the format."""
+"""The runs of which nothing is left, so that undo can say what became of them.
+
+docs/reference/formats.md has the format.
+"""
 
 import json
 import os

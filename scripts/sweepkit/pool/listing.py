@@ -175,7 +175,7 @@ def _lease_row(lease: Lease) -> LeaseRow:
 
 
 def _notes(row: SlotRow, standing: str, is_checkout_gone: bool) -> list[str]:
-    """Only what is exceptional. docs/pool.md lists these."""
+    """Only what is exceptional. docs/reference/pool.md lists these."""
     notes = []
     if is_checkout_gone:
         notes.append("checkout gone")

@@ -1,4 +1,4 @@
-"""The stores that a sweep knows of. A new one is a row here, and a row in docs/stores.md."""
+"""The stores that a sweep knows of. A new one is a row here, and a row in docs/reference/stores.md."""
 
 from __future__ import annotations
 

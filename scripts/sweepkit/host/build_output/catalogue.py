@@ -1,6 +1,6 @@
 """Every kind of folder that is known as build output, with the evidence that it needs.
 
-A new tool is a new row, a layout in tests/support/layouts.py, and a line in docs/build-output.md.
+A new tool is a new row, a layout in tests/support/layouts.py, and a line in docs/reference/build-output.md.
 The first row that fits a folder is its row.
 """
 
