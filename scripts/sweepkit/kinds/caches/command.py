@@ -76,7 +76,7 @@ def _hint_on_downloads(invocation: Invocation, plan: Plan) -> list[str]:
     amount = f"{counted(len(downloads), 'download')} that a project may need"
     if any(item.bytes for item in downloads):
         amount += f" ({size_of(downloads)})"
-    return [f"To delete the {amount} as well: {command}"]
+    return [f"To delete the {amount} as well, with no dry run or undo: {command}"]
 
 
 def _freeing_space(plan: Plan) -> list[Item[CacheData]]:

@@ -80,7 +80,7 @@ def _report(invocation: Invocation, plan: Plan, out: str | None) -> Report:
 
     root = details.repo
     sections = [
-        Section("Removable: landed, clean and idle", GREEN, _rows(removable, root)),
+        Section("Removable: landed, clean and not in use", GREEN, _rows(removable, root)),
         Section("Branch-only: landed, with no worktree", GREEN, _rows(branch_only, root)),
         Section("Ask: removed only when named with --also", YELLOW, _rows(doubtful, root)),
         Section(_REMOTE_TITLE, YELLOW, _rows(on_remotes, root)),
