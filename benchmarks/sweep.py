@@ -1,48 +1,126 @@
 #!/usr/bin/env python3
-"""Time a sweep of 5 and of 50 made-up repositories, and of a given one beside its slowest scan."""
+"""Sweep 30 and 300 made-up repositories: the time, the memory, and the wait for the first row on a terminal.
+
+Then time a sweep of one repository beside its slowest scan.
+"""
 
 import argparse
+import os
+import pty
+import re
+import shutil
+import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
-from timing import repeat, script, sealed
+from timing import git, repeat, script, sealed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "demo"))
 import mess
 
+FEW, MANY = 30, 300
 SCANS = (["worktrees", "--offline"], ["scan"], ["reap"], ["chromes"])
+FIRST_ROW = re.compile(rb"app\d+ +\d+ ")  # a repository's name, and a count of what it holds
+SECONDS_BETWEEN_SAMPLES = 0.05
 
 
-def add_repositories(scratch, numbers):
-    """Returns the last one."""
-    for number in numbers:
-        root = mess.repository(scratch, f"app{number}", {"docs/plans/a.md": mess.PLAN})
-        for name in ("one", "two"):
-            mess.worktree(root, name, {})
+def build_model(home):
+    """A repository with a landed worktree, an unfinished one, two more branches and two notes."""
+    root = mess.repository(home, "model", {"docs/plans/checkout.md": mess.PLAN})
+    mess.worktree(root, "fix/landed", {".env": "KEY=demo\n"})
+    mess.worktree(root, "feat/unfinished", {"src/draft.js": "// not committed\n"}, landed=False)
+    git(root, "worktree", "remove", mess.worktree(root, "chore/typo", {}))
+    git(root, "worktree", "remove", mess.worktree(root, "spike/left", {}, landed=False, days_ago=55))
+    mess.write(root, {"HANDOFF.md": "# Handoff\n\nThe rate limiter is merged.\n"})
+    shutil.rmtree(root / ".git/hooks", ignore_errors=True)
     return root
 
 
-def seconds(words, cwd, runs=5):
-    median, _ = repeat(script(*words), cwd, runs)
-    return median
+def copy_model(model, folder, count):
+    """Copying takes far less time than building. Only the links between git and its worktrees need mending."""
+    for number in range(count):
+        root = folder / f"app{number}"
+        shutil.copytree(model, root)
+        for link in (*root.glob(".git/worktrees/*/gitdir"), *root.glob(".claude/worktrees/*/.git")):
+            link.write_text(link.read_text().replace(str(model), str(root)))
+
+
+def seconds_to_first_row(command, cwd):
+    reader, terminal = pty.openpty()
+    started = time.monotonic()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "1"}
+    child = subprocess.Popen(command, cwd=cwd, env=environment, stdin=terminal, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    while not FIRST_ROW.search(shown):
+        shown += read_terminal(reader) or sys.exit(f"no row was shown:\n{shown.decode()}")
+    seconds = time.monotonic() - started
+    while read_terminal(reader):
+        pass
+    child.wait()
+    os.close(reader)
+    return seconds
+
+
+def read_terminal(reader):
+    with suppress(OSError):  # that is how Linux says that the other end has closed
+        return os.read(reader, 65536)
+    return b""
+
+
+def peak_megabytes_together(command, cwd):
+    child = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    peak = 0
+    while child.poll() is None:
+        peak = max(peak, kilobytes_of_tree(child.pid))
+        time.sleep(SECONDS_BETWEEN_SAMPLES)
+    return peak / 1000
+
+
+def kilobytes_of_tree(top):
+    """The resident memory of a process and all below it. A page that forks share counts once for each."""
+    listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="], text=True)
+    processes = [tuple(map(int, row.split())) for row in listing.splitlines()]
+    total = 0
+    generation = {top}
+    while generation:
+        total += sum(resident for pid, _, resident in processes if pid in generation)
+        generation = {pid for pid, parent, _ in processes if parent in generation}
+    return total
+
+
+def compare_few_with_many(home, model):
+    seconds = {}
+    for count in (FEW, MANY):
+        folder = home / f"code{count}"
+        copy_model(model, folder, count)
+        command = script("sweep", "--under", folder, "--offline")
+        first_row = seconds_to_first_row(command, home)
+        together = peak_megabytes_together(command, home)
+        seconds[count], largest = repeat(command, home, runs=3 if count == FEW else 1)
+        print(
+            f"{count} repositories: {seconds[count]:.2f} s; first row after {first_row:.2f} s (aim: 1); "
+            f"largest process {largest:.0f} MB; all together {together:.0f} MB (aim: 300)"
+        )
+    print(f"{MANY} against {FEW} repositories: ratio {seconds[MANY] / seconds[FEW]:.1f} (aim: 11)")
+
+
+def compare_with_slowest_scan(repo):
+    whole, _ = repeat(script("sweep", "--offline"), repo)
+    slowest = max(repeat(script(*scan), repo)[0] for scan in SCANS)
+    print(f"one repository: sweep {whole:.2f} s; slowest scan {slowest:.2f} s; ratio {whole / slowest:.2f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repo", nargs="?")
+    parser.add_argument("repo", nargs="?", help="the one repository; by default, a made-up one")
     args = parser.parse_args()
-    with sealed() as scratch:
-        sweep_all = ["sweep", "--under", "code", "--offline"]
-        add_repositories(scratch, range(5))
-        few = seconds(sweep_all, scratch, runs=3)
-        last = add_repositories(scratch, range(5, 50))
-        many = seconds(sweep_all, scratch, runs=3)
-        print(f"5 repositories {few:.2f} s; 50 repositories {many:.2f} s; ratio {many / few:.1f}")
-
-        repo = args.repo or last
-        whole = seconds(["sweep", "--offline"], repo)
-        slowest = max(seconds(scan, repo) for scan in SCANS)
-        print(f"one repository: sweep {whole:.2f} s; slowest scan {slowest:.2f} s; ratio {whole / slowest:.2f}")
+    with sealed() as home:
+        model = build_model(home)
+        compare_few_with_many(home, model)
+        compare_with_slowest_scan(args.repo or model)
 
 
 if __name__ == "__main__":
