@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-import string
 import unicodedata
 from typing import Sequence
 
@@ -105,7 +104,7 @@ def _shell_word(word: str) -> str:
     is_after_escape = False
     for char in word:
         # ksh would take a hex digit after \xHH as part of it.
-        would_join_escape = is_after_escape and char in string.hexdigits
+        would_join_escape = is_after_escape and char in "0123456789abcdefABCDEF"
         if not char.isprintable() or char in "\\'!" or would_join_escape:
             quoted += _hex_escapes(char)
             is_after_escape = True

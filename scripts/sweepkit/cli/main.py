@@ -77,6 +77,8 @@ def run(name: str, arguments: list[str], program: list[str]) -> int:
     except KeyboardInterrupt as interrupt:
         _print_error("; ".join(["interrupted", *interrupt.args]))
         return _INTERRUPTED
+    finally:
+        gc.freeze()  # or Python spends a while at exit, on freeing every module's objects one by one
 
 
 def _chosen_command(first_word: list[str]) -> str:

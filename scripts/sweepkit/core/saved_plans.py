@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-import secrets
 import stat
 import time
 from collections import defaultdict
@@ -17,6 +16,7 @@ from sweepkit.core.plan_file import WITHOUT_A_FILE, to_json
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk, environment, folders, fs
+from sweepkit.host.environment import random_hex
 from sweepkit.host.paths import short_path
 
 PLAN_DAYS = 7
@@ -29,7 +29,7 @@ _NAME = re.compile(rf"(?P<stem>{_STEM})(?P<endings>([.-](json|verdicts|drafts?|p
 def save_plan(plan: Plan) -> str:
     """Returns the path of a new private file. `notice_on` says whether that is in the usual folder."""
     clear_old()
-    name = f"{plan.tool}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}.json"
+    name = f"{plan.tool}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{random_hex(4)}.json"
     content = to_json(plan).encode()
     problems = []
     for folder in _folders():

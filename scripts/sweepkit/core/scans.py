@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Callable, Collection, NamedTuple, Sequence
 
 from sweepkit.core.item import AnyItem
@@ -26,10 +26,15 @@ class Project(NamedTuple):
     is_named: bool  # the user pointed at that checkout
 
     def open(self) -> Repo:
-        repo = Repo.containing(self.checkout)
-        if not is_same(repo.git_dir, self.git_dir):  # git climbs past a damaged repository, into any that encloses it
-            raise SweepkitError(f"git does not take {self.git_dir} for a repository")
-        return repo
+        return _opened(self)
+
+
+@lru_cache(maxsize=1)  # the scans of one repository follow each other
+def _opened(project: Project) -> Repo:
+    repo = Repo.containing(project.checkout)
+    if not is_same(repo.git_dir, project.git_dir):  # git climbs past a damaged repository, into any that encloses it
+        raise SweepkitError(f"git does not take {project.git_dir} for a repository")
+    return repo
 
 
 @dataclass(frozen=True)

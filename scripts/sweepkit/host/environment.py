@@ -20,3 +20,7 @@ def user_id() -> int:
 
 def own_pid() -> int:
     return os.getpid()
+
+
+def random_hex(byte_count: int) -> str:
+    return os.urandom(byte_count).hex()

@@ -6,13 +6,16 @@ It would also pickle the jobs, which are closures over the process table. Here o
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import select
 import signal
 import time
 from collections import deque
-from typing import Callable, Generic, Iterator, Mapping, NoReturn, TypeVar
+from contextlib import suppress
+from functools import partial
+from typing import Callable, Generic, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host.programs import WORKERS
@@ -21,28 +24,41 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 _MOST_AT_ONCE = WORKERS + 2  # some of them only wait for a fetch
-_CHUNK = 1 << 20
+_SECONDS_OF_TAKING_JOBS = 1.0  # then a fork ends, and gives back the memory that its jobs have kept
+_LONGEST_ORDER = 32
 _SECONDS_TO_ANSWER = 1.0
 _SECONDS_TO_TIDY = 0.2
 
 
 def as_completed(jobs: Mapping[Key, Callable[[], Result]]) -> Iterator[tuple[Key, Result | SweepkitError]]:
-    """Yields each job's key with its result, or with an error that says why there is none."""
-    waiting = deque(jobs)
-    running: dict[_Child[Result], Key] = {}
+    """Yields each job's key with its result, or with an error that says why there is none.
+
+    The jobs are begun in their order. One fork may run several, since a fork costs as much as a few calls of git.
+    """
+    keys, functions = list(jobs), list(jobs.values())
+    waiting = deque(range(len(keys)))
+    running: dict[_Worker[Result], Key] = {}
     try:
         while waiting or running:
             while waiting and len(running) < _MOST_AT_ONCE:
-                key = waiting.popleft()
-                running[_Child(jobs[key])] = key
+                number = waiting.popleft()
+                running[_Worker(functions, number)] = keys[number]
             ready, _, _ = select.select(list(running), [], [])
-            for child in ready:
-                if not child.read_more():
-                    key = running.pop(child)
-                    yield key, child.result()
+            for worker in ready:
+                key, result = running[worker], worker.receive()
+                if waiting and worker.can_take_more:
+                    number = waiting.popleft()
+                    running[worker] = keys[number]
+                    worker.begin(number)
+                else:
+                    del running[worker]
+                    worker.dismiss()
+                yield key, result
     finally:
-        for child in running:
-            child.interrupt()
+        for worker in running:
+            worker.send_signal(signal.SIGINT)
+        for worker in running:
+            worker.dismiss()
 
 
 class Background(Generic[Result]):
@@ -63,22 +79,22 @@ class Background(Generic[Result]):
                 return False
             return now > started + most_seconds or _is_readable(self._stop_reader, 0)
 
-        def work() -> Result:
+        def results() -> Iterator[Result | SweepkitError]:
             os.close(self._stop_writer)  # so that it also stops if the caller dies
-            return job(should_stop)
+            yield _result_or_error(partial(job, should_stop))
 
-        self._child: _Child[Result] | None = _Child(work)
+        self._child: _Child[Result] | None = _Child(results())
 
     def finish(self) -> Result | None:
         """None if the job failed, or is stuck, as it may be on a network disk."""
         os.write(self._stop_writer, b".")
         deadline = max(time.monotonic(), self._earliest_stop) + _SECONDS_TO_ANSWER
-        while self._child and _is_readable(self._child.fileno(), deadline - time.monotonic()):
-            if not self._child.read_more():
-                child, self._child = self._child, None
-                result = child.result()
-                return None if isinstance(result, SweepkitError) else result
-        return None
+        if not self._child or not _is_readable(self._child.fileno(), deadline - time.monotonic()):
+            return None
+        result = self._child.receive()
+        child, self._child = self._child, None
+        child.close()
+        return None if isinstance(result, SweepkitError) else result
 
     def __enter__(self) -> Background[Result]:
         return self
@@ -88,9 +104,10 @@ class Background(Generic[Result]):
         os.close(self._stop_writer)
         if self._child:
             # SIGINT lets it end a program that it has started, but does not reach it on a disk that hangs.
-            self._child.send(signal.SIGINT)
+            self._child.send_signal(signal.SIGINT)
             _is_readable(self._child.fileno(), _SECONDS_TO_TIDY)
-            self._child.interrupt(signal.SIGKILL)
+            self._child.send_signal(signal.SIGKILL)
+            self._child.close()
 
 
 def _is_readable(descriptor: int, seconds: float) -> bool:
@@ -99,54 +116,83 @@ def _is_readable(descriptor: int, seconds: float) -> bool:
 
 
 class _Child(Generic[Result]):
-    """A forked process that runs one job, and sends the result back through a pipe."""
+    """A forked process that sends back, through a pipe, each result that a generator yields."""
 
-    def __init__(self, job: Callable[[], Result]) -> None:
-        self._reader, writer = os.pipe()
+    def __init__(self, results: Iterator[Result | SweepkitError]) -> None:
+        reader, writer = os.pipe()
+        gc.freeze()  # a collection in the child would write to every page that it shares with us
         self._pid = os.fork()
         if self._pid == 0:
-            _work(job, writer)
+            _send_all(results, reader, writer)
         os.close(writer)
-        self._received = bytearray()
+        self._pipe = os.fdopen(reader, "rb")
+        self.has_ended = False
 
     def fileno(self) -> int:
-        return self._reader
+        return self._pipe.fileno()
 
-    def read_more(self) -> bool:
-        """Returns False once the child has closed its end."""
-        chunk = os.read(self._reader, _CHUNK)
-        self._received += chunk
-        return bool(chunk)
-
-    def result(self) -> Result | SweepkitError:
-        os.close(self._reader)
-        _, status = os.waitpid(self._pid, 0)
-        if status != 0:
+    def receive(self) -> Result | SweepkitError:
+        try:
+            result: Result | SweepkitError = pickle.load(self._pipe)
+        except (EOFError, pickle.UnpicklingError):
+            self.has_ended = True
             return SweepkitError("its scan died")
-        result: Result | SweepkitError = pickle.loads(self._received)
         return result
 
-    def send(self, signal_number: int) -> None:
+    def send_signal(self, signal_number: int) -> None:
         os.kill(self._pid, signal_number)  # it is not yet reaped, so the pid is still ours
 
-    def interrupt(self, signal_number: int = signal.SIGINT) -> None:
-        os.close(self._reader)
-        self.send(signal_number)
+    def close(self) -> None:
+        """Waits for it to end."""
+        self._pipe.close()
         os.waitpid(self._pid, 0)
 
 
-def _work(job: Callable[[], object], writer: int) -> NoReturn:
-    status = 1
+class _Worker(_Child[Result]):
+    """A child that runs one job after another. It has them all from the fork, so it is told only their numbers."""
+
+    def __init__(self, jobs: Sequence[Callable[[], Result]], first: int) -> None:
+        orders, self._orders = os.pipe()
+        self._retires_at = time.monotonic() + _SECONDS_OF_TAKING_JOBS
+
+        def results() -> Iterator[Result | SweepkitError]:
+            os.close(self._orders)  # so that it also ends if the caller dies
+            yield _result_or_error(jobs[first])
+            while number := os.read(orders, _LONGEST_ORDER).strip():
+                yield _result_or_error(jobs[int(number)])
+
+        super().__init__(results())
+        os.close(orders)
+
+    @property
+    def can_take_more(self) -> bool:
+        return not self.has_ended and time.monotonic() < self._retires_at
+
+    def begin(self, number: int) -> None:
+        self._order(str(number))
+
+    def dismiss(self) -> None:
+        self._order("")  # closing the pipe is not enough, since younger forks hold it open
+        os.close(self._orders)
+        self.close()
+
+    def _order(self, text: str) -> None:
+        with suppress(BrokenPipeError):  # `receive` tells of its death
+            os.write(self._orders, f"{text}\n".encode())
+
+
+def _send_all(results: Iterator[object], reader: int, writer: int) -> NoReturn:
     try:
-        result = _result_or_error(job)
+        os.close(reader)
         with open(writer, "wb") as pipe:
-            pickle.dump(result, pipe)
-        status = 0
+            for result in results:
+                pipe.write(pickle.dumps(result))
+                pipe.flush()
     finally:
-        os._exit(status)  # the child must never return into the parent's code
+        os._exit(0)  # the child must never return into the parent's code
 
 
-def _result_or_error(job: Callable[[], object]) -> object:
+def _result_or_error(job: Callable[[], Result]) -> Result | SweepkitError:
     try:
         return job()
     except EXPECTED as error:

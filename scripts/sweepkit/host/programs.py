@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections import deque
+from contextlib import ExitStack, suppress
+from functools import lru_cache
 from typing import Callable, Mapping, NamedTuple, Sequence, TypeVar
 
 from sweepkit.errors import SweepkitError
+from sweepkit.host.threads import Task
 from sweepkit.text import redact
 
 WORKERS = min(os.cpu_count() or 1, 8)
@@ -67,6 +69,7 @@ def run(
     try:
         child = subprocess.Popen(
             argv,
+            executable=_located(argv[0], env.get("PATH", "")),
             cwd=cwd,
             env=env,
             stdin=subprocess.PIPE,
@@ -90,6 +93,18 @@ def run(
             _stop(child, has_own_session, signal.SIGINT)
             raise
     return Result(child.returncode, out, err)
+
+
+@lru_cache(maxsize=None)
+def _located(program: str, search_path: str) -> str:
+    """Spares each start the tries along the PATH. In any doubt, the name is left for Popen to look up."""
+    for folder in search_path.split(os.pathsep):
+        if "/" in program or not os.path.isabs(folder):
+            break
+        path = os.path.join(folder, program)
+        if os.access(path, os.X_OK) and os.path.isfile(path):
+            return path
+    return program
 
 
 def answer_of(argv: Sequence[str], env: Mapping[str, str], should_stop: Callable[[], bool]) -> str:
@@ -137,5 +152,23 @@ def in_parallel(function: Callable[[In], Out], inputs: Sequence[In]) -> list[Out
     """Like `map`, on threads. It helps only with work that mostly waits on a child process."""
     if len(inputs) < 2:
         return list(map(function, inputs))
-    with ThreadPoolExecutor(WORKERS) as pool:
-        return list(pool.map(function, inputs))
+    waiting = deque(enumerate(inputs))
+    outputs: dict[int, Out] = {}
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    number, value = waiting.popleft()
+                except IndexError:
+                    return
+                outputs[number] = function(value)
+        finally:
+            waiting.clear()  # after an error, nothing more is begun
+
+    with ExitStack() as stack:
+        tasks = [stack.enter_context(Task(work)) for _ in range(min(WORKERS, len(inputs)))]
+        stack.callback(waiting.clear)  # nor after Ctrl-C
+        for task in tasks:
+            task.result()
+    return [outputs[number] for number in range(len(inputs))]

@@ -6,7 +6,6 @@ The codec reads these annotations at run time, so they are spelled as Python 3.8
 import json
 import os
 import re
-import secrets
 import time
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
@@ -14,6 +13,7 @@ from typing import Any, Dict, Sequence
 
 from sweepkit.core import codec
 from sweepkit.host.agents.identity import Agent
+from sweepkit.host.environment import random_hex
 from sweepkit.host.processes.liveness import Mark
 
 FREE = "free"
@@ -86,7 +86,7 @@ class Slot:
 
     @classmethod
     def new(cls, owner: str) -> "Slot":
-        return cls(secrets.token_hex(6), owner, created_ms=now_ms())
+        return cls(random_hex(6), owner, created_ms=now_ms())
 
     @property
     def is_by_hook(self) -> bool:
@@ -111,7 +111,7 @@ class Slot:
         return replace(
             self,
             state=LEASED,
-            lease_id=secrets.token_hex(8),
+            lease_id=random_hex(8),
             agent=_seen_at(agent, now),
             claimer=Claimer(),
             made_branch_at="",

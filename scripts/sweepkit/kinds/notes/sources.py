@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Container, Iterator, Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -16,6 +16,7 @@ from sweepkit.host.file_history import Commit, History, Version
 from sweepkit.host.git import Git
 from sweepkit.host.paths import distinct, identity, is_same, is_within
 from sweepkit.host.repo import HEADS, REMOTES, Repo
+from sweepkit.host.threads import Task
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, list_worktrees
 from sweepkit.kinds.notes import places
 from sweepkit.kinds.notes.data import COMMITTED, IGNORED, STAGED, UNTRACKED
@@ -38,8 +39,7 @@ def list_markdown(repo: Repo, here: str, remotes: bool) -> Listing:
     git = Git(here)
     notices: list[str] = []
     head = file_history.head_commit(git)
-    with ThreadPoolExecutor(1) as pool:  # git walks the history while we read the checkout
-        reading_history = pool.submit(_history_up_to, git, head)
+    with Task(partial(_history_up_to, git, head)) as reading_history:  # git walks it while we read the checkout
         on_head = file_history.files_at(git, head)
         found, present = _in_checkout(git, here, on_head, notices)
     written, deleted, latest = reading_history.result()

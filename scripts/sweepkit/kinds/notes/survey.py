@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Collection, Sequence
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -13,6 +13,7 @@ from sweepkit.host import checkout, file_history, fs
 from sweepkit.host.file_history import Version
 from sweepkit.host.git import Git
 from sweepkit.host.repo import Repo, checkout_top
+from sweepkit.host.threads import Task
 from sweepkit.kinds.notes import destinations, ledger, places, reach, roles, surroundings, twins
 from sweepkit.kinds.notes.data import COMMITTED, KEEP, TRACKED, Options
 from sweepkit.kinds.notes.facts import NoteFacts
@@ -64,8 +65,8 @@ class Survey:
         self._file_names = FileNames(self._listing.present, self._listing.deleted)
         self.notices = list(self._listing.notices)
         self._ledger = self._read_ledger()
-        with ThreadPoolExecutor(1) as pool:  # git searches the other files while we read the markdown
-            other_files = pool.submit(self._lines_that_name_markdown, _OUTSIDE_MARKDOWN)
+        # Git searches the other files while we read the markdown.
+        with Task(partial(self._lines_that_name_markdown, _OUTSIDE_MARKDOWN)) as other_files:
             self._read_markdown()
             twins.pair_twins([note for note in self.notes if not note.is_blank])
         self._follow_mentions(other_files.result())
