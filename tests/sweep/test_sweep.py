@@ -215,3 +215,9 @@ def test_a_scan_that_fails_or_dies_does_not_stop_the_others():
     )
     assert len(results.pop("works")) == 10**6
     assert all(isinstance(each, SweepkitError) for each in results.values())
+
+
+def test_jobs_that_wait_behind_one_that_dies_still_run():
+    jobs = {number: (lambda number=number: number if number % 3 else os._exit(3)) for number in range(40)}
+    results = {key: result for key, result in forks.as_completed(jobs) if not isinstance(result, SweepkitError)}
+    assert results == {number: number for number in jobs if number % 3}

@@ -13,12 +13,13 @@ import select
 import signal
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Callable, Generic, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host.programs import WORKERS
+from sweepkit.host.threads import Task
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -108,6 +109,43 @@ class Background(Generic[Result]):
             _is_readable(self._child.fileno(), _SECONDS_TO_TIDY)
             self._child.send_signal(signal.SIGKILL)
             self._child.close()
+
+
+@contextmanager
+def relaying(
+    job: Callable[[Callable[[float], bool]], Iterator[Result]], receive: Callable[[Result], None]
+) -> Iterator[Callable[[], None]]:
+    """Runs a generator in a fork, while a thread hands `receive` each thing that it yields.
+
+    This yields a function that asks the job to stop. The job is given one that waits some seconds to be asked.
+    """
+    stop_reader, stop_writer = os.pipe()
+
+    def results() -> Iterator[Result]:
+        os.close(stop_writer)  # so that it also stops if the caller dies
+        yield from job(partial(_is_readable, stop_reader))
+
+    def relay() -> None:
+        while not isinstance(result := child.receive(), SweepkitError):
+            receive(result)
+
+    def stop() -> None:
+        os.write(stop_writer, b".")
+
+    child: _Child[Result] = _Child(results())
+    try:
+        with Task(relay):
+            try:
+                yield stop
+            except KeyboardInterrupt:
+                child.send_signal(signal.SIGINT)
+                raise
+            finally:
+                stop()
+    finally:
+        child.close()
+        os.close(stop_reader)
+        os.close(stop_writer)
 
 
 def _is_readable(descriptor: int, seconds: float) -> bool:

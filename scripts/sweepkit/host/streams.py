@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import TextIO
 
 _USUAL_WIDTH = 80
+_USUAL_HEIGHT = 24
 _NARROWEST = 30
 
 
@@ -49,3 +50,7 @@ def width_of(stream: TextIO) -> int:
     if not columns and stream.isatty():
         columns = os.get_terminal_size(stream.fileno()).columns
     return max(columns or _USUAL_WIDTH, _NARROWEST)
+
+
+def height_of(terminal: TextIO) -> int:
+    return os.get_terminal_size(terminal.fileno()).lines or _USUAL_HEIGHT

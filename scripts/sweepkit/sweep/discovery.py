@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import os
 import sys
+from collections import deque
+from contextlib import suppress
 from typing import Iterator, NamedTuple
 
 from sweepkit.core.vendored import OTHER_PEOPLES
@@ -36,6 +38,19 @@ def repositories_under(top: str) -> Discovered:
     return found
 
 
+def holds_a_repository(top: str) -> bool:
+    return any(checkouts_as_found(top))
+
+
+def checkouts_as_found(top: str) -> Iterator[tuple[str, str]]:
+    """Yields each one's shared git folder and its path, without waiting for the search to end."""
+    for folder in _checkouts(top, {}):
+        with suppress(*EXPECTED):
+            git_dir = _shared_git_dir(folder)
+            if git_dir:
+                yield git_dir, folder
+
+
 def why_unreadable(error: BaseException) -> str:
     # The privacy settings of macOS refuse with EPERM, and a file's mode with EACCES.
     if sys.platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EPERM:
@@ -50,9 +65,10 @@ def _main_checkouts_first(folder: str) -> tuple[bool, str]:
 
 
 def _checkouts(top: str, unreadable: dict[str, str]) -> Iterator[str]:
-    pending = [top]
+    """The nearest come first, so that one deep folder does not hold up the rest."""
+    pending = deque([top])
     while pending:
-        folder = pending.pop()
+        folder = pending.popleft()
         try:
             entries = disk.entries(folder)
         except (FileNotFoundError, NotADirectoryError):  # it went while we looked

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from sweepkit.core import codec, links, runs
@@ -20,13 +19,15 @@ from sweepkit.core.scans import MACHINE, Found, Scan, Scope, Tables
 from sweepkit.core.sizing import with_sizes
 from sweepkit.core.space import safe_space
 from sweepkit.core.verdicts import VERDICTS
-from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import forks, fs
+from sweepkit.host import fs
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo
 from sweepkit.sweep import narrowing
 from sweepkit.sweep.details import Asked, Details, Failure, StoredRun
+from sweepkit.sweep.early_rows import EarlyRows, ShowRow
+from sweepkit.sweep.first_look import first_look
 from sweepkit.sweep.news import news_in
+from sweepkit.sweep.running import Result, run_all
 from sweepkit.sweep.scope import Request, scope_of
 from sweepkit.sweep.stores import looking_for_stores
 from sweepkit.sweep.totals import weight
@@ -41,34 +42,36 @@ class Swept(NamedTuple):
     holds: Mapping[str, Sequence[Hold]]  # by the id of the item that is held
 
 
-class _Result(NamedTuple):
-    scan: Scan
-    found: Found
-
-
 @dataclass(frozen=True)
 class _FoundInTrash(Found):
     stored_runs: Sequence[StoredRun] = ()
     interruptions: Sequence[str] = ()
 
 
-def sweep(request: Request, kinds: Sequence[AnyKind], progress: Progress) -> Swept:
+def sweep(request: Request, kinds: Sequence[AnyKind], progress: Progress, show_row: ShowRow | None = None) -> Swept:
     # The table is read once, and before any fork or git of our own stands in a worktree.
     table = read_table()
     if request.kinds:
-        return _sweep_items(request, kinds, table, progress)
+        return _sweep_items(request, kinds, table, progress, show_row)
     with looking_for_stores() as stores_found:
-        plan, details, holds = _sweep_items(request, kinds, table, progress)
+        plan, details, holds = _sweep_items(request, kinds, table, progress, show_row)
         details = replace(details, stores=stores_found())
     return Swept(replace(plan, details={**plan.details, **codec.encode(details)}), details, holds)
 
 
-def _sweep_items(request: Request, kinds: Sequence[AnyKind], table: ProcessTable, progress: Progress) -> Swept:
+def _sweep_items(
+    request: Request, kinds: Sequence[AnyKind], table: ProcessTable, progress: Progress, show_row: ShowRow | None
+) -> Swept:
     chosen = narrowing.chosen_kinds(kinds, request.kinds, request.skipped_kinds)
     progress("Looking for repositories")
-    scope, failures = scope_of(request)
+    scanned_kinds = narrowing.kinds_to_scan(kinds, chosen)
     memory = Memory.for_a_scan(kinds)
-    results = _run_all(_scans(scope, narrowing.kinds_to_scan(kinds, chosen)), table, memory, progress)
+    rows = EarlyRows(show_row, chosen, memory) if show_row else None
+    with first_look(request, scanned_kinds, Tables(table, table), rows) as end_first_look:
+        scope, failures = scope_of(request)
+        scans = _scans(scope, scanned_kinds)
+        end_first_look()
+        results = run_all(scans, table, memory, progress, rows)
 
     items: list[AnyItem] = []
     trash = _FoundInTrash()
@@ -125,60 +128,6 @@ def _scan_trash(_: Tables) -> Found:
     return _FoundInTrash(notices=problems, stored_runs=described, interruptions=runs.interruptions(stored))
 
 
-def _run_all(scans: Sequence[Scan], table: ProcessTable, memory: Memory, progress: Progress) -> list[_Result]:
-    """Returns the results by place and name, so that a plan does not depend on which scan was quickest."""
-    results = []
-    ending: set[int] = set()
-    others = []
-    for scan in scans:
-        if scan.ends_processes:
-            found = _run_here(scan, Tables(table, table))
-            ending.update(found.ending)
-            for item in filter(memory.keeper_of, found.items):
-                ending.difference_update(item.kind.footprint(item.data).pids)
-            results.append(_Result(scan, found))
-        else:
-            others.append(scan)
-    results += _run_in_forks(others, Tables(table, table.without(ending)), progress)
-    return sorted(results, key=_place_and_name)
-
-
-def _run_here(scan: Scan, tables: Tables) -> Found:
-    try:
-        return scan.run(tables)
-    except EXPECTED as error:
-        return Found(failure=explain(error))
-
-
-def _run_in_forks(scans: Sequence[Scan], tables: Tables, progress: Progress) -> list[_Result]:
-    groups: dict[tuple[str, str], list[Scan]] = defaultdict(list)  # each runs in one fork
-    for scan in scans:
-        groups[scan.place, "" if scan.shares_reader else scan.name].append(scan)
-    jobs = {key: partial(_run_in_turn, group, tables) for key, group in groups.items()}
-    results: list[_Result] = []
-    for key, founds in forks.as_completed(jobs):
-        last = groups[key][-1]
-        if isinstance(founds, SweepkitError):
-            results.append(_Result(last, Found(failure=str(founds))))
-        else:
-            results += map(_Result, groups[key], founds)
-        progress(f"{len(results)} of {len(scans)} scans done: {last.name} of {os.path.basename(last.place)}")
-    return results
-
-
-def _run_in_turn(scans: Sequence[Scan], tables: Tables) -> list[Found]:
-    """A repository that cannot be read fails them all in one way, which only the last one reports."""
-    founds = [_run_here(scan, tables) for scan in scans]
-    for number, found in enumerate(founds[:-1]):
-        if found.failure and founds[-1].failure:
-            founds[number] = replace(found, failure="")
-    return founds
-
-
-def _place_and_name(result: _Result) -> tuple[str, str]:
-    return result.scan.place, result.scan.name
-
-
 def _safest_and_biggest_first(item: AnyItem) -> tuple[int, int]:
     return VERDICTS.index(item.verdict), -weight(item)
 
@@ -192,7 +141,7 @@ def _options(scope: Scope, kinds: Sequence[AnyKind]) -> dict[str, Any]:
     return options
 
 
-def _notices(results: Sequence[_Result], scope: Scope, interruptions: Sequence[str]) -> list[str]:
+def _notices(results: Sequence[Result], scope: Scope, interruptions: Sequence[str]) -> list[str]:
     """Each text is given once, after the names of the repositories that it holds for."""
     by_place: dict[str, list[str]] = defaultdict(list)
     for scan, found in results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import stat
-from typing import NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 from sweepkit.core.scans import IDLE_DAYS, Project, Scope
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -11,7 +11,7 @@ from sweepkit.host import fs
 from sweepkit.host.paths import current_directory, distinct, identity
 from sweepkit.host.repo import Repo, checkout_top
 from sweepkit.sweep.details import Failure
-from sweepkit.sweep.discovery import repositories_under
+from sweepkit.sweep.discovery import checkouts_as_found, repositories_under
 
 
 class Request(NamedTuple):
@@ -30,12 +30,28 @@ def scope_of(request: Request) -> tuple[Scope, list[Failure]]:
     failures: list[Failure] = []
     named = _named_projects(request, failures)
     discovered = _discovered_projects(request.under, failures)
+    return _scope(request, _once_each(named + discovered), named), failures
+
+
+def scopes_as_found(request: Request) -> Iterator[Scope]:
+    """An offline scope for each repository in turn, which need not wait for the search to end."""
+    named = _named_projects(request, [])
+    offline = request._replace(offline=True)
+    for project in named:
+        yield _scope(offline, [project], named)
+    named_git_dirs = {project.git_dir for project in named}
+    for top in request.under:
+        for git_dir, checkout in checkouts_as_found(fs.real_path(top)):
+            if Repo(git_dir).root == checkout and git_dir not in named_git_dirs:
+                yield _scope(offline, [Project(git_dir, checkout, is_named=False)], named)
+
+
+def _scope(request: Request, projects: Sequence[Project], named: Sequence[Project]) -> Scope:
     current = [project.checkout for project in named]
     working_directory = current_directory()
     if working_directory:
         current.append(working_directory)
-    projects = _once_each(named + discovered)
-    return Scope(projects, request.offline, tuple(current), request.keep, request.idle_days), failures
+    return Scope(projects, request.offline, tuple(current), request.keep, request.idle_days)
 
 
 def _named_projects(request: Request, failures: list[Failure]) -> list[Project]:

@@ -11,7 +11,7 @@ from sweepkit.errors import SweepkitError, UsageError
 from sweepkit.host import disk, fs
 from sweepkit.host.paths import distinct, short_path
 from sweepkit.host.repo import checkout_top
-from sweepkit.sweep.discovery import repositories_under
+from sweepkit.sweep.discovery import holds_a_repository
 
 _VERSION = 1
 _NO_REPOSITORY = (
@@ -51,7 +51,7 @@ def places_in(folders: Sequence[str], remarks: list[str]) -> Places:
     places = Places([], [], remarks)
     for folder in folders:
         top = checkout_top(folder)
-        if top and top != folder and not repositories_under(folder).checkouts:
+        if top and top != folder and not holds_a_repository(folder):
             places.repos.append(folder)
         else:
             places.under.append(folder)
