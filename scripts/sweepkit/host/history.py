@@ -34,11 +34,13 @@ from sweepkit.host.git import Git, GitError, as_lines, rows
 from sweepkit.host.repo import Repo
 
 REPLAY_NEEDS = (2, 39)
+_SHA1_DIGITS = 40
 _LARGEST_BATCH = 4000
 # From `git merge-tree --stdin`: 1 if the merge is clean or else 0, the tree, any paths in conflict,
 # and an empty field. Each field ends with a NUL.
 _MERGE_RECORD = re.compile(r"([01])\0([0-9a-f]+)\0(?:[^\0]+\0)*\0")
-T = TypeVar("T")
+In = TypeVar("In")
+Out = TypeVar("Out")
 
 Pair = Tuple[str, str]
 # path -> (before, after). Each side is "MODE BLOB", all zeros where the file does not exist.
@@ -64,20 +66,22 @@ class History:
         self._changes: dict[Pair, Change] = {}
         self._sizes: dict[str, int | None] = {}
 
-    def commits(
-        self,
-        tips: Iterable[str],
-        excluding: str = "",
-        most: int = -1,
-    ) -> dict[str, Commit]:
+    def commits(self, tips: Iterable[str], excluding: str = "", most: int = -1) -> dict[str, Commit]:
         """The commits that the tips lead to: newest first, and never a parent before its child."""
         revisions = list(tips)
         if excluding:
             revisions.append(f"^{excluding}")
-        # Each row is "COMMIT TREE TIME PARENTS<nul>AUTHOR_TIME SUBJECT".
-        options = ("--date-order", "--format=%H %T %ct %P%x00%at %s", f"--max-count={most}")
+        return self._log(revisions, "--date-order", f"--max-count={most}")
+
+    def latest_commits(self, tips: Iterable[str], most: int) -> dict[str, Commit]:
+        """This goes by dates alone, which spares git from reading all of the history first."""
+        return self._log(tips, f"--max-count={most}")
+
+    def _log(self, revisions: Iterable[str], *options: str) -> dict[str, Commit]:
+        """Each row is "COMMIT TREE TIME PARENTS<nul>AUTHOR_TIME SUBJECT"."""
+        command = ("log", *options, "--format=%H %T %ct %P%x00%at %s", "--stdin")
         commits = {}
-        for row in rows(self._git("log", *options, "--stdin", stdin=as_lines(revisions))):
+        for row in rows(self._git(*command, stdin=as_lines(revisions))):
             details, _, origin = row.partition("\0")
             commit, tree, time, parents = details.split(" ", 3)
             commits[commit] = Commit(tree, int(time or 0), tuple(parents.split()), hash(origin))
@@ -119,10 +123,10 @@ class History:
             self._sizes.update(sizes)
         return self._sizes
 
-    def lines_of(self, blobs: Sequence[str]) -> Iterator[set[bytes]]:
-        """The lines of each blob in turn. The clone must hold them all."""
-        for content in read_blobs(self._git, blobs, at_once=90):
-            yield set(content.split(b"\n"))
+    def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        """The clone must hold them all. One that is named twice is read once."""
+        distinct = list(dict.fromkeys(blobs))
+        return dict(zip(distinct, read_blobs(self._git, distinct)))
 
     def messages(
         self,
@@ -130,22 +134,24 @@ class History:
         holding: Sequence[str] = (),
     ) -> dict[str, list[str]]:
         """The lines of each message. `holding` keeps those with one of its words, in any case."""
-        if not commits:
-            return {}
-        command = ["log", "--no-walk", "-z", "--format=%H%n%B"]
+        read = partial(self._messages, holding=holding)
+        return dict(_in_batches(read, list(commits), smallest=1000))
+
+    def _messages(self, commits: Sequence[str], holding: Sequence[str]) -> list[tuple[str, list[str]]]:
+        command = ["log", "--no-walk=unsorted", "-z", "--format=%H%n%B"]
         command += ["--regexp-ignore-case", "--fixed-strings"]
         for word in holding:
             command.append(f"--grep={word}")
-        messages = {}
+        messages = []
         for record in rows(self._git(*command, "--stdin", stdin=as_lines(commits)), "\0"):
             commit, *lines = record.split("\n")
-            messages[commit] = lines
+            messages.append((commit, lines))
         return messages
 
     def merged_trees(self, pairs: Sequence[Pair], follow_renames: bool = True) -> list[str | None]:
         """The tree that merging each pair gives. None on a conflict, or if git lacks an object."""
         merge = partial(self._merge, follow_renames=follow_renames)
-        return _in_batches(merge, pairs, smallest=2)
+        return _in_batches(merge, pairs, smallest=2, turns=2)
 
     def _merge(self, pairs: Sequence[Pair], follow_renames: bool) -> list[str | None]:
         """Git gives up at a pair that it cannot read, so it is run again on those after it."""
@@ -173,18 +179,19 @@ def _parse_merges(listing: str) -> Iterator[str | None]:
 
 
 def _in_batches(
-    function: Callable[[Sequence[Pair]], list[T]],
-    pairs: Sequence[Pair],
+    function: Callable[[Sequence[In]], list[Out]],
+    inputs: Sequence[In],
     smallest: int,
     turns: int = 1,
-) -> list[T]:
-    """Share the pairs among the workers, and join their results in order.
+) -> list[Out]:
+    """Share the inputs among the workers, and join their results in order.
 
-    With several turns for each worker, one batch is parsed while git works on the next.
+    With several turns for each worker, one batch is parsed while git works on the next, and a slow
+    batch does not leave the other workers idle.
     """
-    even_share = math.ceil(len(pairs) / (programs.WORKERS * turns))
+    even_share = math.ceil(len(inputs) / (programs.WORKERS * turns))
     size = min(max(even_share, smallest), _LARGEST_BATCH)
-    batches = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+    batches = [inputs[start : start + size] for start in range(0, len(inputs), size)]
     results = []
     for batch_results in programs.in_parallel(function, batches):
         results += batch_results
@@ -192,7 +199,9 @@ def _in_batches(
 
 
 @contextmanager
-def open_history(repo: Repo, object_format: str) -> Iterator[History]:
+def open_history(repo: Repo, like: str) -> Iterator[History]:
+    """`like` is the id of any of its commits, which shows the hash that it uses."""
+    object_format = "sha1" if len(like) == _SHA1_DIGITS else "sha256"
     with tempfile.TemporaryDirectory(prefix="sweepkit-") as scratch:
         _make_scratch_repository(scratch, repo, object_format)
         without_config = {

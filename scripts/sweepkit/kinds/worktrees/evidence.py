@@ -10,12 +10,14 @@ from sweepkit.errors import SweepkitError, is_disk_full
 from sweepkit.host.forge.client import Forges
 from sweepkit.host.forge.model import Dependents, PullRequest
 from sweepkit.host.git import GitError
+from sweepkit.host.history import open_history
 from sweepkit.host.repo import COMMIT_ID, REMOTES, Repo
 from sweepkit.kinds.worktrees.data import UpperTip
 from sweepkit.kinds.worktrees.facts import TipFacts
 from sweepkit.kinds.worktrees.landing import stacks
 from sweepkit.kinds.worktrees.landing.proof import PULL_MERGED, Proof, Target
-from sweepkit.kinds.worktrees.landing.prove import history_of, prove, prove_unpushed
+from sweepkit.kinds.worktrees.landing.prove import prove, prove_unpushed
+from sweepkit.kinds.worktrees.landing.unmerged import Unmerged
 from sweepkit.kinds.worktrees.uppers import possible_uppers
 
 # With this many tips that cannot be read, the fault is taken to be the repository's.
@@ -39,6 +41,7 @@ class Evidence:
         """
         self.targets = targets
         self.notices: list[str] = []
+        self.unmerged = Unmerged(repo)
         self._repo = repo
         self._forges = forges
         self._deleted = deleted
@@ -85,7 +88,7 @@ class Evidence:
 
     def _prove(self, tips: Sequence[str]) -> None:
         try:
-            proofs = prove(self._repo, self.targets, tips)
+            proofs = prove(self._repo, self.targets, tips, self.unmerged)
             unproved = [tip for tip in tips if tip not in proofs]
             proofs.update(prove_unpushed(self._repo, self._unpushed, unproved))
         except GitError as error:
@@ -112,7 +115,7 @@ class Evidence:
         lowers = self._unsettled(commits)
         if lowers:
             with self._noting_unreadable_stacks():
-                self._prove_lowers(lowers, possible_uppers(self._repo, self.targets, lowers))
+                self._prove_lowers(lowers, possible_uppers(self._repo, self.targets, lowers, self.unmerged))
 
     def prove_stacks(self, claimed: Mapping[str, UpperTip]) -> None:
         """A plan claims that these commits lie below these landed tips. Both parts are proved anew."""
@@ -145,7 +148,7 @@ class Evidence:
                 landed[proof.target].setdefault(commit, proof)
         for target in (*self.targets, *self._unpushed):
             if target.name in landed:
-                with history_of(self._repo, target) as history:
+                with open_history(self._repo, like=target.commit) as history:
                     proofs = stacks.prove_lowers(history, target, landed[target.name], lowers)
                 for lower, proof in proofs.items():
                     self._stack_proofs[lower] = _firmer(self._stack_proofs.get(lower), proof)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core.verdicts import Finding
-from sweepkit.host.ahead import Ahead
 from sweepkit.host.checkout import Contents
 from sweepkit.host.forge.model import Dependents, PullRequest
 from sweepkit.host.ignored import Ignored
@@ -39,6 +38,11 @@ class Usage(NamedTuple):
     dashboards: Dashboards = Dashboards()
     ports: Sequence[HeldPort] = ()  # held for it, and with a listener
     problem: str = ""
+
+
+class Ahead(NamedTuple):
+    commits: int = 0  # that no target has
+    unpushed: int = 0  # those of them that no remote-tracking ref leads to
 
 
 class Standing(NamedTuple):

@@ -9,9 +9,8 @@ from typing import Collection
 from sweepkit.errors import EXPECTED
 from sweepkit.host import activity
 from sweepkit.host.agents.tracking import apps_tracking
-from sweepkit.host.ahead import Ahead, count_ahead
 from sweepkit.kinds.worktrees.data import PRESENT
-from sweepkit.kinds.worktrees.facts import BranchFacts, Standing, WorktreeFacts
+from sweepkit.kinds.worktrees.facts import Ahead, BranchFacts, Standing, WorktreeFacts
 from sweepkit.kinds.worktrees.survey import Survey
 
 
@@ -23,7 +22,7 @@ class Standings:
         self._ahead: dict[str, Ahead] = {}
         with suppress(*EXPECTED):  # the rows then leave the counts out
             targets = [target.commit for target in survey.evidence.targets]
-            self._ahead = count_ahead(survey.repo, self._commit_times, targets)
+            self._ahead = survey.evidence.unmerged.count_ahead(targets, self._commit_times)
 
     @cached_property
     def _checkout_times(self) -> dict[str, int]:

@@ -8,11 +8,13 @@ from sweepkit.core import pins
 from sweepkit.host.repo import HEADS, REMOTES, Repo
 from sweepkit.kinds.worktrees.data import UpperTip
 from sweepkit.kinds.worktrees.landing.proof import Target
-from sweepkit.kinds.worktrees.landing.prove import history_of
-from sweepkit.kinds.worktrees.landing.stacks import tips_holding
+from sweepkit.kinds.worktrees.landing.stacks import commits_holding
+from sweepkit.kinds.worktrees.landing.unmerged import Unmerged
 
 
-def possible_uppers(repo: Repo, targets: Sequence[Target], lowers: Container[str]) -> list[UpperTip]:
+def possible_uppers(
+    repo: Repo, targets: Sequence[Target], lowers: Container[str], unmerged: Unmerged
+) -> list[UpperTip]:
     """Any branch that holds one of the lower commits counts: a kept, a remote or a deleted one too."""
     remotes = repo.config().remotes
     target_branches = {target.branch for target in targets}
@@ -21,11 +23,11 @@ def possible_uppers(repo: Repo, targets: Sequence[Target], lowers: Container[str
         branch = _branch_name(name, remotes)
         if not ref.alias_of and branch not in target_branches:
             tips.append(UpperTip(ref.commit, branch))
-    commits = repo.existing(tip.commit for tip in tips)
-    if not commits:
-        return []
-    with history_of(repo, targets[0]) as history:
-        holding = tips_holding(history, targets[0], commits, lowers)
+    commits = {tip.commit for tip in tips}
+    unread = unmerged.unread(targets[0].commit, commits)
+    if unread:
+        commits -= unread - repo.existing(unread)
+    holding = commits_holding(unmerged.commits(targets[0].commit, commits), lowers)
     return [tip for tip in tips if tip.commit in holding]
 
 

@@ -17,6 +17,8 @@ The modules, in the order in which to read them:
     proof       the results
     prove       the entry point, which goes through the targets
     graph       the commits of a target and of the branches beside it
+    walks       following commits that have been read, and a short read for young branches
+    unmerged    the commits that each target lacks, kept for the rest of the scan
     changes     what a commit, or a row of commits, did to which files
     timeline    the target's changes, indexed by path
     search      the search for squashes and rebases

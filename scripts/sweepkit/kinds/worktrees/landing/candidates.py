@@ -5,6 +5,7 @@ A poor choice can miss a proof, but never make one.
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from sweepkit.host.history import Change, Pair
@@ -34,7 +35,7 @@ def possible(spans: Iterable[Span], ours: Change, base_age: int, graph: Graph, t
 
     found = []
     for span in spans:
-        if not _contradicts(span.change, ours) and accounts_for_our_paths(span):
+        if accounts_for_our_paths(span) and not _contradicts(span.change, ours):
             found.append(span)
     return found
 
@@ -45,12 +46,12 @@ def _contradicts(theirs: Change, ours: Change) -> bool:
         if path not in ours:
             continue
         our_before, our_after = ours[path]
-        if any(map(is_missing, (their_before, their_after, our_before, our_after))):
-            continue  # a rename may be in play
-        if their_before == our_after:
-            return True  # the target had our version already, so a merge would change nothing
-        if their_before == our_before and their_after != our_after:
-            return True  # the target still had the base's version, so a merge would take ours
+        had_ours_already = their_before == our_after  # so a merge would change nothing
+        passed_over_ours = their_before == our_before and their_after != our_after  # a merge would take it
+        if had_ours_already or passed_over_ours:
+            may_be_renamed = any(map(is_missing, (their_before, their_after, our_before, our_after)))
+            if not may_be_renamed:
+                return True
     return False
 
 
@@ -84,39 +85,48 @@ class _Rank(NamedTuple):
     length: int
 
 
-def ranked(
-    spans: Sequence[Span],
-    branch: Branch,
-    ours: Change,
-    graph: Graph,
-    sizes: Mapping[str, int | None],
-) -> list[Span]:
-    """The result has the spans that are worth a replay, the likeliest first.
-
-    A clean merge grows each file by as many bytes as the branch did, unless the target already had
+class Ranking:
+    """A clean merge grows each file by as many bytes as the branch did, unless the target already had
     some of the work. A span *fits* if that holds for each of its files, or for their total.
     """
-    our_growth = _growth_by_path(ours, sizes)
-    our_total = sum(our_growth.values())
-    tip_time = graph.outside[branch.tip].time
 
-    def rank(span: Span) -> _Rank:
-        their_growth = _growth_by_path(span.change, sizes)
-        grown_alike = len(their_growth.items() & our_growth.items())
-        fits = grown_alike == len(their_growth) or sum(their_growth.values()) == our_total
-        shared_paths = len(our_growth.keys() & their_growth.keys())
-        all_paths = len(our_growth) + len(their_growth) - shared_paths
-        likeness = (grown_alike + shared_paths) / all_paths
-        seconds_from_tip = abs(graph.inside[span.end].time - tip_time)
-        return _Rank(not fits, -likeness, seconds_from_tip, span.end, span.length)
+    def __init__(self, graph: Graph, sizes: Mapping[str, int | None]) -> None:
+        self._graph = graph
+        self._sizes = sizes
+        self._growths: dict[Pair, dict[str, int]] = {}  # by span, since many branches share one
 
-    fitting, misfits = [], []
-    for its_rank, span in sorted(zip(map(rank, spans), spans)):
-        if its_rank.is_misfit:
-            misfits.append(span)
-        else:
-            fitting.append(span)
-    return fitting[:_MOST_THAT_FIT] + misfits[:_MOST_MISFITS]
+    def best(self, spans: Sequence[Span], branch: Branch, ours: Change) -> list[Span]:
+        """The result has the spans that are worth a replay, the likeliest first."""
+        our_growth = _growth_by_path(ours, self._sizes)
+        our_total = sum(our_growth.values())
+        tip_time = self._graph.outside[branch.tip].time
+
+        def rank(span: Span) -> _Rank:
+            their_growth = self._growth_of(span)
+            shared_paths = grown_alike = 0
+            for path, growth in their_growth.items():
+                if path in our_growth:
+                    shared_paths += 1
+                    grown_alike += growth == our_growth[path]
+            fits = grown_alike == len(their_growth) or sum(their_growth.values()) == our_total
+            all_paths = len(our_growth) + len(their_growth) - shared_paths
+            likeness = (grown_alike + shared_paths) / all_paths
+            seconds_from_tip = abs(self._graph.inside[span.end].time - tip_time)
+            return _Rank(not fits, -likeness, seconds_from_tip, span.end, span.length)
+
+        fitting, misfits = [], []
+        for its_rank, span in sorted(zip(map(rank, spans), spans), key=itemgetter(0)):
+            if its_rank.is_misfit:
+                misfits.append(span)
+            else:
+                fitting.append(span)
+        return fitting[:_MOST_THAT_FIT] + misfits[:_MOST_MISFITS]
+
+    def _growth_of(self, span: Span) -> dict[str, int]:
+        ends = (span.start, span.end)
+        if ends not in self._growths:
+            self._growths[ends] = _growth_by_path(span.change, self._sizes)
+        return self._growths[ends]
 
 
 def _growth_by_path(change: Change, sizes: Mapping[str, int | None]) -> dict[str, int]:

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Collection, Iterable, Iterator, NamedTuple
 
 from sweepkit.host.history import Commit, History
+from sweepkit.kinds.worktrees.landing.walks import ancestry, recent_history
 
-# Most branches start near the target's tip, so its history is read in growing portions.
+# A long history is read in growing portions, since few branches start near its root.
 _FIRST_READ = 8192
 _GROWTH = 16
 
@@ -32,13 +33,24 @@ class Graph:
 
     def __init__(self, history: History, target: str, tips: Collection[str]) -> None:
         self.target = target
-        with ThreadPoolExecutor(2) as pool:
-            outside = pool.submit(history.commits, tips, excluding=target)
-            newest = pool.submit(history.commits, [target], most=_FIRST_READ)
-        self.outside = outside.result()
-        self.inside = self._read_down_to(self._meeting_points(tips), history, newest.result())
+        self.inside: dict[str, Commit]
+        self.outside: dict[str, Commit]
+        recent = recent_history(history, [target, *tips])
+        if recent:
+            held = ancestry([target], recent)
+            self.inside = {name: commit for name, commit in recent.items() if name in held}
+            self.outside = {name: commit for name, commit in recent.items() if name not in held}
+        else:
+            self._read_far_back(history, tips)
         self.age = {commit: age for age, commit in enumerate(self.inside)}
         self.mainline = set(self.first_parent_line(target))
+
+    def _read_far_back(self, history: History, tips: Collection[str]) -> None:
+        with ThreadPoolExecutor(2) as pool:
+            outside = pool.submit(history.commits, tips, excluding=self.target)
+            newest = pool.submit(history.commits, [self.target], most=_FIRST_READ)
+        self.outside = outside.result()
+        self.inside = self._read_down_to(self._meeting_points(tips), history, newest.result())
 
     def _meeting_points(self, tips: Collection[str]) -> set[str]:
         """These are the commits at which the tips' histories enter the target's."""

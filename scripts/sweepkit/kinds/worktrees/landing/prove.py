@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Collection, ContextManager, Sequence
+from typing import Collection, Sequence
 
 from sweepkit.host.git import GitError
 from sweepkit.host.history import History, open_history
@@ -13,21 +13,28 @@ from sweepkit.kinds.worktrees.landing.graph import Graph
 from sweepkit.kinds.worktrees.landing.proof import MERGED, NOT_PUSHED, ONLY_PUSHED, Proof, Target
 from sweepkit.kinds.worktrees.landing.reverts import find_reverts
 from sweepkit.kinds.worktrees.landing.search import Search
+from sweepkit.kinds.worktrees.landing.unmerged import Unmerged
 
-_SHA1_DIGITS = 40
 
+def prove(
+    repo: Repo, targets: Sequence[Target], tips: Collection[str], unmerged: Unmerged | None = None
+) -> dict[str, Proof]:
+    """Each tip gets its first firm proof, else its first weak one. A tip with neither is left out.
 
-def prove(repo: Repo, targets: Sequence[Target], tips: Collection[str]) -> dict[str, Proof]:
-    """Each tip gets its first firm proof, else its first weak one. A tip with neither is left out."""
+    `unmerged` is told what was read on the way.
+    """
     proofs: dict[str, Proof] = {}
     if not tips:
         return proofs
-    with history_of(repo, targets[0]) as history:
+    with open_history(repo, like=targets[0].commit) as history:
         for target in targets:
             unsettled = [tip for tip in tips if tip not in proofs or not proofs[tip].is_firm]
             if not unsettled:
                 break
-            for tip, proof in _prove_on(history, target, unsettled).items():
+            graph = Graph(history, target.commit, unsettled)
+            if unmerged:
+                unmerged.add(target.commit, unsettled, graph.outside)
+            for tip, proof in _prove_on(history, graph, target, unsettled).items():
                 if proof.is_firm or tip not in proofs:
                     proofs[tip] = proof._replace(is_unpushed=target.is_unpushed)
     return proofs
@@ -43,13 +50,7 @@ def prove_unpushed(repo: Repo, branches: Sequence[Target], tips: Collection[str]
     return proofs
 
 
-def history_of(repo: Repo, target: Target) -> ContextManager[History]:
-    return open_history(repo, "sha1" if len(target.commit) == _SHA1_DIGITS else "sha256")
-
-
-def _prove_on(history: History, target: Target, tips: Sequence[str]) -> dict[str, Proof]:
-    graph = Graph(history, target.commit, tips)
-
+def _prove_on(history: History, graph: Graph, target: Target, tips: Sequence[str]) -> dict[str, Proof]:
     # A tip in the target's history needs no search.
     proofs = {}
     branches = []

@@ -14,12 +14,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import partial
 from typing import Callable, Collection, Iterable, NamedTuple, Sequence
 
 from sweepkit.host.history import History, Pair, can_replay
 from sweepkit.kinds.worktrees.landing import candidates
 from sweepkit.kinds.worktrees.landing.changes import Span
-from sweepkit.kinds.worktrees.landing.claims import Claim, refuted
+from sweepkit.kinds.worktrees.landing.claims import Claim, follows_renames, invents_nothing, keeps_our_lines, refuted
 from sweepkit.kinds.worktrees.landing.graph import Branch, Graph
 from sweepkit.kinds.worktrees.landing.proof import (
     CANCELS_OUT,
@@ -34,7 +35,7 @@ from sweepkit.kinds.worktrees.landing.timeline import Timeline
 _LONGEST_REBASE = 250  # commits
 _FAR = 30  # commits; a merge across fewer is quick
 _MOST_EMPTY_SQUASHES = 4  # to try for one branch
-_WIDENING = 4  # each round of replays tries this many times more places than the last
+_WIDENING = 8  # each round of replays tries this many times more places than the last
 # A forge writes "* " before each squashed subject, and " (#12)" or " (!12)" after the title.
 _FORGE_DECORATION = re.compile(r"^\* | \([#!]\d+\)$")
 
@@ -157,12 +158,12 @@ class Search:
         blobs: set[str] = set()
         for change in changes.values():
             blobs.update(candidates.blobs_of(change))
-        sizes = self._history.blob_sizes(blobs)
+        ranking = candidates.Ranking(self._graph, self._history.blob_sizes(blobs))
 
         ordered = dict(places)
         for branch in with_choice:
             ours = self._changes[branch.tip]
-            ordered[branch] = candidates.ranked(places[branch], branch, ours, self._graph, sizes)
+            ordered[branch] = ranking.best(places[branch], branch, ours)
         return ordered
 
     def _replay_in_rounds(self, places: dict[Branch, list[Span]]) -> None:
@@ -176,28 +177,31 @@ class Search:
                     guesses.append(_Guess(branch, span))
             if not guesses:
                 return
-            for branch, span in self._confirmed_by_replay(self._not_refuted(guesses)):
+            for branch, span in self._confirmed_by_replay(self._not_refuted(guesses, spare_near=not tried)):
                 if self._is_unsettled(branch):
                     self._accept(branch, span)
             branches = list(filter(self._is_unsettled, branches))
             tried += width
             width *= _WIDENING
 
-    def _not_refuted(self, guesses: Sequence[_Guess]) -> list[_Guess]:
-        wrong = refuted(self._history, list(map(self._claims_of_landing, guesses)))
+    def _not_refuted(self, guesses: Sequence[_Guess], spare_near: bool) -> list[_Guess]:
+        """A first guess near the base is likely right and quick to replay, so reading gains nothing."""
+        claims = []
+        for guess in guesses:
+            is_near = self._base_age(guess.branch) - self._graph.age[guess.span.end] <= _FAR
+            claims.append([] if is_near and spare_near else self._claims_of_landing(guess))
+        wrong = refuted(self._history, claims)
         return [guess for position, guess in enumerate(guesses) if position not in wrong]
 
     def _claims_of_landing(self, guess: _Guess) -> list[Claim]:
-        """If the span is our merge, each line that it leaves was there before, or is ours."""
         branch, span = guess
-        if self._base_age(branch) - self._graph.age[span.end] <= _FAR:
-            return []
         ours = self._changes[branch.tip]
-        claims = []
-        for path, (their_before, their_after) in span.change.items():
-            if path in ours:
-                _, our_after = ours[path]
-                claims.append(Claim(their_after, their_before, our_after))
+        claims = invents_nothing(ours, span.change)
+        # Elsewhere git may merge from another base than the one that our change starts at.
+        if branch.base_is_sole and {branch.base, span.end} <= self._graph.mainline:
+            version_after = partial(self.timeline.version_at, age=self._graph.age[span.end])
+            claims += keeps_our_lines(ours, span.change, version_after)
+            claims += follows_renames(ours, span.change)
         return claims
 
     def _confirmed_by_replay(self, guesses: Sequence[_Guess]) -> list[_Guess]:
@@ -314,7 +318,7 @@ class Search:
         claims = []
         for path, (our_before, our_after) in self._changes[branch.tip].items():
             theirs = self.timeline.latest(path, base_age) or our_before
-            claims.append(Claim(our_after, our_before, theirs))
+            claims.append(Claim(our_after, our_before, (theirs,)))
         return claims
 
 

@@ -18,14 +18,13 @@ from sweepkit.kinds.worktrees.landing.graph import Graph
 from sweepkit.kinds.worktrees.landing.proof import STACK_CHANGED, STACKED, Proof, Target
 
 
-def tips_holding(history: History, target: Target, tips: Collection[str], lowers: Container[str]) -> set[str]:
-    """These tips are not on the target, and are one of the `lowers` or descend from one."""
-    commits = history.commits(tips, excluding=target.commit)
+def commits_holding(commits: Mapping[str, Commit], lowers: Container[str]) -> set[str]:
+    """These of the commits, which come children first, are one of the `lowers` or descend from one."""
     holding: set[str] = set()
     for commit in reversed(list(commits)):  # parents come first
         if commit in lowers or not holding.isdisjoint(commits[commit].parents):
             holding.add(commit)
-    return holding.intersection(tips)
+    return holding
 
 
 def prove_lowers(

@@ -22,6 +22,7 @@ class Timeline:
         self._age = graph.age
         self._mainline = graph.mainline
         self._by_commit: dict[str, Span] = {}
+        self._added: dict[str, set[str]] = {}  # paths, by commit; filled as they are asked for
         # These three are by path, and each list is newest first.
         self._touching: dict[str, list[Span]] = defaultdict(list)
         self._deleting: dict[str, list[Span]] = defaultdict(list)
@@ -36,13 +37,11 @@ class Timeline:
                     self._deleting[path].append(span)
         # A commit lies within a set of paths only if its rarest path does. Filing it under that
         # one alone keeps the list short for a file that every commit touches, such as a changelog.
+        times_touched = {path: len(touching) for path, touching in self._touching.items()}
         for span in spans:
             if span.change:
-                rarest = min(span.change, key=self._times_touched)
+                rarest = min(span.change, key=times_touched.__getitem__)
                 self._by_rarest_path[rarest].append(span)
-
-    def _times_touched(self, path: str) -> int:
-        return len(self._touching[path])
 
     def _since(self, base_age: int, spans: list[Span]) -> Iterator[Span]:
         for span in spans:
@@ -65,6 +64,14 @@ class Timeline:
                 return after
         return None
 
+    def version_at(self, path: str, age: int) -> str | None:
+        """This is the mainline's version at that age, or None if the timeline does not show it."""
+        for span in self._touching.get(path, []):
+            if self._age[span.end] >= age and span.end in self._mainline:
+                _, after = span.change[path]
+                return after
+        return None
+
     def empty_commits(self) -> list[Span]:
         return [span for span in self._by_commit.values() if not span.change]
 
@@ -81,16 +88,20 @@ class Timeline:
                 if span.end in seen_commits:
                     continue
                 seen_commits.add(span.end)
-                for path, (before, _) in span.change.items():
-                    if is_missing(before) and path not in found:
-                        found.add(path)
-                        pending.append(path)
+                new_names = self._added_by(span) - found
+                found |= new_names
+                pending += new_names & self._deleting.keys()
         return found
+
+    def _added_by(self, span: Span) -> set[str]:
+        if span.end not in self._added:
+            self._added[span.end] = {path for path, (before, _) in span.change.items() if is_missing(before)}
+        return self._added[span.end]
 
     def commits_within(self, paths: set[str], base_age: int) -> Iterator[Span]:
         """These commits change some of the paths, and nothing else."""
-        for path in paths:
-            for span in self._since(base_age, self._by_rarest_path.get(path, [])):
+        for path in self._by_rarest_path.keys() & paths:
+            for span in self._since(base_age, self._by_rarest_path[path]):
                 if span.change.keys() <= paths:
                     yield span
 
