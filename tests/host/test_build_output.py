@@ -11,7 +11,7 @@ from support import installs
 from support.project import git, write
 from sweepkit.host.build_output.folders import outputs_filling, recognise
 from sweepkit.host.build_output.proof import changed_since, delete_accounted, list_files, prove
-from sweepkit.host.build_output.timeline import Timeline, Write
+from sweepkit.host.build_output.timeline import Timeline
 
 CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 A_MOMENT = 0.6  # longer than an install stays quiet
@@ -218,6 +218,6 @@ def test_the_caches_of_known_tools(app, folder, made):
     ],
 )
 def test_which_files_were_written_together(own, others, together):
-    writes = {f"own{number}": Write(1000 + moment, 100) for number, moment in enumerate(own)}
-    timeline = Timeline({**writes, **{f"other{moment}": Write(1000 + moment, 100) for moment in others}})
+    writes = {f"own{number}": (1000 + moment, 100) for number, moment in enumerate(own)}
+    timeline = Timeline({**writes, **{f"other{moment}": (1000 + moment, 100) for moment in others}})
     assert len(timeline.first_written(writes)) == together

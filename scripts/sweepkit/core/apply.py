@@ -52,7 +52,7 @@ class ApplyLoop:
         self._put_back: list[str] = []
         self._notices: list[str] = []
         self._advice: list[str] = []
-        self._meter = Meter()
+        self._meter = Meter(setting)
         self._disk_is_full = False
 
     def apply(self, items: Sequence[AnyItem]) -> Applied:

@@ -7,13 +7,21 @@ from typing import Callable, Sequence
 
 from sweepkit.core import trash
 from sweepkit.core.journal import Entry
+from sweepkit.core.setting import Setting
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.folders import Recipe
 from sweepkit.host.build_output.proof import Proof, changed_since, delete_accounted, remember
+from sweepkit.host.ignored import OutputFolders
 from sweepkit.host.paths import short_path
 from sweepkit.text import some_of
+
+
+def proofs_for(setting: Setting, root: str, folders: Sequence[str]) -> dict[str, Proof]:
+    """They were made just now, to judge the item again. Each file is compared with them once more as it goes."""
+    output = setting.reader.output_of(root) if setting.reader else OutputFolders(root)
+    return output.prove(folders)
 
 
 def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None], rebuild: str = "") -> None:

@@ -8,11 +8,13 @@ from typing import Iterator, Mapping, Sequence
 from sweepkit.core import trash
 from sweepkit.core.item import AnyItem
 from sweepkit.core.journal import Entry
+from sweepkit.core.setting import Setting
 from sweepkit.host import sizes
 
 
 class Meter:
-    def __init__(self) -> None:
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
         self.freed_bytes = 0
         self.trashed_bytes = 0
 
@@ -24,8 +26,10 @@ class Meter:
             footprint = item.kind.footprint(item.data)
             if not footprint.shares_blocks:
                 folders += footprint.folders
-        before = sizes.measure(folders).frees
+        reader = self._setting.reader
+        before = sizes.measure(folders, counted=reader.tallies() if reader else None).frees
         yield
+        self._setting.reader = None  # what it has read is out of date
         stored = [entry.storage() for entry in entries.values()]
         after = sizes.measure([*folders, *stored], trashed=stored)
         # Git's entry for a worktree comes to the trash from outside the folders, so it takes nothing from their gain.

@@ -49,7 +49,7 @@ def is_in_the_way(items: Sequence[AnyItem]) -> bool:
 
 def make_room(items: Sequence[AnyItem], setting: Setting) -> MadeRoom:
     """Each item is judged again first. This needs neither the journal nor the lock."""
-    meter = Meter()
+    meter = Meter(setting)
     labels = {}
     memory = Memory.load([item.kind for item in setting.plan.items])
     for item in filter(_can_make_room, items):

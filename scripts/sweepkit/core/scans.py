@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Callable, Collection, NamedTuple, Sequence
+from typing import Callable, Collection, Mapping, NamedTuple, Sequence
 
 from sweepkit.core.item import AnyItem
 from sweepkit.errors import SweepkitError
@@ -13,6 +13,7 @@ from sweepkit.host.inbound_links import Links
 from sweepkit.host.paths import is_same
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.repo import Repo
+from sweepkit.host.sizes import Tally
 
 MACHINE = "this machine"
 IDLE_DAYS = 7
@@ -46,8 +47,12 @@ class Scope:
     idle_days: float = IDLE_DAYS
 
     @cached_property
-    def reader(self) -> CheckoutReader:
-        return CheckoutReader(Links(project.git_dir for project in self.projects))
+    def links(self) -> Links:
+        return Links(project.git_dir for project in self.projects)
+
+    @cached_property
+    def readers(self) -> Mapping[Project, CheckoutReader]:
+        return {project: CheckoutReader(self.links, remembers=True) for project in self.projects}
 
 
 class Tables(NamedTuple):
@@ -64,11 +69,11 @@ class Found:
     items: Sequence[AnyItem] = ()
     notices: Sequence[str] = ()
     failure: str = ""  # why part of the scan failed, though the rest stands
-    ending: Collection[
-        int
-    ] = ()  # the pids that will be gone once its safe items are, and the asks that a folder may follow
+    # The pids that will be gone once its safe items are, and the asks that a folder may follow.
+    ending: Collection[int] = ()
     needed_checkouts: Sequence[str] = ()  # its items are applied from these, so nothing may offer them
     keep_patterns_used: Collection[str] = ()
+    counted: Mapping[str, Tally] = field(default_factory=dict)  # the folders that it has walked, with their sizes
 
 
 class Scan(NamedTuple):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from typing import Any, Callable, Sequence, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Callable, Sequence, TypeVar, cast
 
 from sweepkit.core.outcome import Progress
 from sweepkit.core.plan import Plan
 from sweepkit.host.processes import newcomers
 from sweepkit.host.processes.table import ProcessTable, backend, read_table
+
+if TYPE_CHECKING:
+    from sweepkit.host.checkout_reader import CheckoutReader
 
 T = TypeVar("T")
 
@@ -24,6 +27,7 @@ class Setting:
         self.locks = locks  # descriptors that a child process must keep, in case it outlives us
         self.tally: Counter[str] = Counter()  # what the steps have measured so far
         self.would_end: set[int] = set()  # in a dry run, the pids that would have been ended by now
+        self.reader: CheckoutReader | None = None  # that judged the item whose turn it is, if it is in a checkout
         self._shared: dict[object, Any] = {}
         self._table: ProcessTable | None = None
         self._table_expires = 0.0

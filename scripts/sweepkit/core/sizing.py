@@ -14,19 +14,22 @@ from sweepkit.core.verdicts import Data
 from sweepkit.errors import SweepkitError
 from sweepkit.host import forks, sizes
 from sweepkit.host.paths import home, is_within
-from sweepkit.host.sizes import Inode, Measured
+from sweepkit.host.sizes import HardLinked, Measured, Tally
 
 _PORTIONS = 8  # of the items, which are measured side by side
 
 
-def with_sizes(items: Sequence[Item[Data]]) -> list[Item[Data]]:
-    """An item that occupies no folder is left as it is."""
+def with_sizes(items: Sequence[Item[Data]], counted: Mapping[str, Tally] | None = None) -> list[Item[Data]]:
+    """An item that occupies no folder is left as it is. `counted` are the folders that the scan has walked."""
+    counted = counted or {}
     footprints = {}
     for number, item in enumerate(items):
         footprint = item.kind.footprint(item.data)
         if footprint.folders:
             footprints[number] = footprint
-    measured = _measure_side_by_side(footprints)
+    known = {number: each for number, each in footprints.items() if all(path in counted for path in each.folders)}
+    to_walk = {number: each for number, each in footprints.items() if number not in known}
+    measured = {**_measure_all(known, counted), **_measure_side_by_side(to_walk, counted)}
     for number, found in measured.items():
         if footprints[number].shares_blocks or not items[number].can_go:
             measured[number] = Measured(found.bytes, is_complete=found.is_complete)
@@ -38,13 +41,13 @@ def with_sizes(items: Sequence[Item[Data]]) -> list[Item[Data]]:
     return sized
 
 
-def _measure_side_by_side(footprints: Mapping[int, Footprint]) -> dict[int, Measured]:
+def _measure_side_by_side(footprints: Mapping[int, Footprint], counted: Mapping[str, Tally]) -> dict[int, Measured]:
     if len(footprints) < 2:
-        return _measure_all(footprints)
+        return _measure_all(footprints, counted)
     portions: dict[int, dict[int, Footprint]] = defaultdict(dict)
     for turn, number in enumerate(footprints):
         portions[turn % _PORTIONS][number] = footprints[number]
-    jobs = {key: partial(_measure_all, portion) for key, portion in portions.items()}
+    jobs = {key: partial(_measure_all, portion, counted) for key, portion in portions.items()}
     measured = dict.fromkeys(footprints, Measured(is_complete=False))  # what stands if a job dies
     for _, result in forks.as_completed(jobs):
         if not isinstance(result, SweepkitError):
@@ -52,12 +55,12 @@ def _measure_side_by_side(footprints: Mapping[int, Footprint]) -> dict[int, Meas
     return measured
 
 
-def _measure_all(footprints: Mapping[int, Footprint]) -> dict[int, Measured]:
+def _measure_all(footprints: Mapping[int, Footprint], counted: Mapping[str, Tally]) -> dict[int, Measured]:
     measured = {}
     for number, footprint in footprints.items():
         # A variable that points at the home folder must not start a walk through all of it.
         folders = [folder for folder in footprint.folders if not is_within(home(), folder)]
-        measured[number] = sizes.measure(folders, footprint.trashed, footprint.staying)
+        measured[number] = sizes.measure(folders, footprint.trashed, footprint.staying, counted)
     return measured
 
 
@@ -66,15 +69,14 @@ def _shared_files(measured: Mapping[int, Measured]) -> dict[int, list[SharedFile
 
     Files whose links are spread over the items in the same way make one group.
     """
-    holders: dict[Inode, list[tuple[int, int]]] = defaultdict(list)  # each item, with how many links it has
-    for number, found in measured.items():
-        for inode, file in found.named_elsewhere.items():
-            holders[inode].append((number, file.deleted))
+    holders: dict[HardLinked, list[tuple[int, int]]] = defaultdict(list)  # each item, with how many links it has
+    for number, found in sorted(measured.items()):
+        for file, held in found.named_elsewhere.items():
+            holders[file].append((number, held))
     group_bytes: Counter[tuple[int, tuple[tuple[int, int], ...]]] = Counter()
-    for inode, spread in holders.items():
-        file = measured[spread[0][0]].named_elsewhere[inode]
-        if sum(held for _, held in spread) >= file.links:
-            group_bytes[file.links, tuple(spread)] += file.bytes
+    for (_, _, size, links), spread in holders.items():
+        if sum(held for _, held in spread) >= links:
+            group_bytes[links, tuple(spread)] += size
     shared = defaultdict(list)
     for group, ((links, members), size) in enumerate(sorted(group_bytes.items())):
         for number, held in members:

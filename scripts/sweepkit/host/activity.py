@@ -6,16 +6,15 @@ it, and so does removing a worktree or build output from it.
 
 from __future__ import annotations
 
-import math
 import os
 import re
 import time
-from contextlib import suppress
-from typing import Collection, Iterable, Iterator
+from typing import Collection, Iterable, Mapping
 
 from sweepkit.host import disk
 from sweepkit.host.git import as_lines, rows
 from sweepkit.host.git_links import linked_admin_dir
+from sweepkit.host.levels import Statuses, levels
 from sweepkit.host.litter import is_litter
 from sweepkit.host.repo import Repo, reflogs
 from sweepkit.host.worktree_list import Worktree
@@ -40,18 +39,40 @@ def last_commit_or_checkout(worktree: Worktree) -> float:
     return max(int(moment or 0), switched_at)
 
 
-def last_change_to_a_file(root: str, recent: float = math.inf) -> float:
-    """An install or a build changes files too. The search stops at the first that is `recent` or newer."""
-    far_future = time.time() + DAY_SECONDS  # some archives hold such dates, and those never grow old
-    newest = 0.0
-    for entry in _own_files(root):
-        with suppress(FileNotFoundError):
-            changed_at = entry.stat(follow_symlinks=False).st_mtime
-            if newest < changed_at < far_future and not is_litter(entry.name):
-                newest = changed_at
-        if newest >= recent:
+def last_change_to_a_file(root: str, recent: float, known: Mapping[str, float]) -> float:
+    """An install or a build changes files too. The search stops once it has met one that is `recent` or newer.
+
+    Git's own files are left out, and so are other worktrees. The `known` folders, by full path, are not entered.
+    """
+    latest = max(known.values(), default=0.0)
+    for level in levels(root, _pass_over_if_gone):
+        if ".git" in level.names:
+            if level.prefix and _is_linked_worktree(os.path.join(root, level.prefix)):
+                level.folders.clear()
+                continue
+            level.files.pop(f"{level.prefix}.git", None)
+            level.folders.pop(f"{level.prefix}.git", None)
+        latest = latest_change(level.files, latest)
+        if latest >= recent:
             break
-    return newest
+        for path in list(level.folders):
+            if f"{root}/{path}" in known:
+                del level.folders[path]
+    return latest
+
+
+def latest_change(files: Statuses, latest: float) -> float:
+    """The time of the newest of these files, if that is after `latest`."""
+    far_future = time.time() + DAY_SECONDS  # some archives hold such dates, and those never grow old
+    for path, status in files.items():
+        if latest < status.st_mtime < far_future and not is_litter(path):
+            latest = status.st_mtime
+    return latest
+
+
+def _pass_over_if_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def last_deletion(root: str, changed: Iterable[str]) -> float:
@@ -90,23 +111,6 @@ def commit_times(repo: Repo, commits: Collection[str]) -> dict[str, int]:
         commit, _, moment = row.partition(" ")
         times[commit] = int(moment or 0)
     return times
-
-
-def _own_files(root: str) -> Iterator[os.DirEntry[str]]:
-    """Git's own files are left out, and so are other worktrees. The upper folders come first."""
-    folders = [root]
-    for folder in folders:  # the list grows as folders are found
-        try:
-            listing = {entry.name: entry for entry in disk.entries(folder)}
-        except FileNotFoundError:
-            continue
-        if listing.pop(".git", None) and folder != root and _is_linked_worktree(folder):
-            continue
-        for entry in listing.values():
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(entry.path)
-            else:
-                yield entry
 
 
 def _is_linked_worktree(folder: str) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections import deque
+from functools import partial
 from typing import NamedTuple, Sequence
 
-from sweepkit.host import disk
+from sweepkit.host import disk, remembered_proofs, summaries
 from sweepkit.host.build_output.folders import outputs_filling, recognise
 from sweepkit.host.build_output.links import keeping_links
-from sweepkit.host.build_output.proof import Proof, is_repository, prove
-
-_QUICK_SEARCH_ENTRIES = 20_000
+from sweepkit.host.build_output.proof import Proof, prove
+from sweepkit.host.levels import Statuses, is_repository
+from sweepkit.host.summaries import Summary
 
 
 class Ignored(NamedTuple):
@@ -23,63 +24,85 @@ class Ignored(NamedTuple):
     unaccounted: Sequence[str] = ()  # to be saved from the rebuildable folders; see `with_proofs`
 
 
-def sort_ignored(root: str, paths: Sequence[str], thorough: bool) -> Ignored:
-    """Sort the ignored paths of the checkout `root`.
+class OutputFolders:
+    """The folders of output in the checkout `root`. Each is walked once and proved once."""
 
-    Rebuildable folders can be huge, so unless `thorough`, only their upper levels are searched.
-    """
-    save = []
-    rebuildable = []
-    for path in paths:
-        outputs = outputs_filling(root, path)
-        if outputs:
-            rebuildable += outputs
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.summaries: dict[str, Summary] = {}  # by their full paths
+        self._files: dict[str, Statuses] = {}  # of the same folders, by their paths in the checkout
+        self._proofs: dict[str, Proof | None] = {}
+
+    def sort(self, ignored_paths: Sequence[str]) -> Ignored:
+        save = []
+        rebuildable = []
+        for path in ignored_paths:
+            outputs = outputs_filling(self.root, path)
+            if outputs:
+                rebuildable += outputs
+            else:
+                save.append(path)
+        not_plain = [path for path in rebuildable if not self._read(path)]
+        foreign = find_foreign(self.root, save + not_plain)
+        return Ignored(sorted(save), sorted(rebuildable), sorted(foreign))
+
+    def _read(self, path: str) -> bool:
+        """Returns whether the folder is plain."""
+        folder = os.path.join(self.root, path)
+        is_mounted = os.lstat(folder).st_dev != os.lstat(self.root).st_dev
+        found = None if is_mounted else summaries.of_output(folder)
+        if found:
+            self.summaries[folder], self._files[path] = found
+        return bool(found)
+
+    def prove(self, paths: Sequence[str]) -> dict[str, Proof]:
+        """The proofs for those of `paths` in which a tool accounts for anything."""
+        proofs = {}
+        for path in paths:
+            if path not in self._proofs:
+                output = recognise(self.root, path)
+                self._proofs[path] = prove(output, self._files.get(path)) if output else None
+            proof = self._proofs[path]
+            if proof and proof.accounted:
+                proofs[path] = proof
+        return keeping_links(proofs)
+
+    def with_proofs(self, ignored: Ignored, remembers: bool) -> Ignored:
+        """Sort again, so that whatever no tool accounts for is saved.
+
+        This may read every file of the rebuildable folders, so it waits until a checkout may really go.
+        """
+        prove_all = partial(self._proved_and_unaccounted, ignored.rebuildable)
+        if remembers and all(path in self._files for path in ignored.rebuildable):
+            proved, unaccounted = remembered_proofs.recall_or_prove(self.root, self._files, prove_all)
         else:
-            save.append(path)
-    most_entries = None if thorough else _QUICK_SEARCH_ENTRIES
-    foreign = find_foreign(root, save) + find_foreign(root, rebuildable, most_entries)
-    return Ignored(sorted(save), sorted(rebuildable), sorted(foreign))
+            proved, unaccounted = prove_all()
+        unproved = set(ignored.rebuildable).difference(proved)
+        return Ignored(sorted([*ignored.save, *unproved]), proved, ignored.foreign, unaccounted)
+
+    def _proved_and_unaccounted(self, paths: Sequence[str]) -> tuple[list[str], list[str]]:
+        proofs = self.prove(paths)
+        unaccounted = []
+        for folder, proof in proofs.items():
+            for path in proof.unaccounted:
+                unaccounted.append(f"{folder}/{path}")
+        return list(proofs), unaccounted
 
 
 def prove_folders(root: str, paths: Sequence[str]) -> dict[str, Proof]:
-    """The proofs for those of `paths` in which a tool accounts for anything."""
-    proofs = {}
-    for path in paths:
-        output = recognise(root, path)
-        if output is None:
-            continue
-        proof = prove(output)
-        if proof.accounted:
-            proofs[path] = proof
-    return keeping_links(proofs)
+    return OutputFolders(root).prove(paths)
 
 
-def with_proofs(root: str, ignored: Ignored) -> Ignored:
-    """Sort again, so that whatever no tool accounts for is saved.
-
-    This looks at every file of the rebuildable folders, so it waits until a checkout may really go.
-    """
-    proofs = prove_folders(root, ignored.rebuildable)
-    unproved = [path for path in ignored.rebuildable if path not in proofs]
-    unaccounted = []
-    for folder, proof in proofs.items():
-        for path in proof.unaccounted:
-            unaccounted.append(f"{folder}/{path}")
-    return Ignored(sorted(ignored.save + unproved), list(proofs), ignored.foreign, unaccounted)
-
-
-def find_foreign(root: str, paths: Sequence[str], most_entries: int | None = None) -> list[str]:
+def find_foreign(root: str, paths: Sequence[str]) -> list[str]:
     """The repositories and mount points at or below `paths`, searched level by level."""
     device = os.lstat(root).st_dev
     pending = deque(path for path in paths if disk.is_folder(os.path.join(root, path)))
     foreign = []
-    entries_seen = 0
-    while pending and (most_entries is None or entries_seen < most_entries):
+    while pending:
         path = pending.popleft()
         folder = os.path.join(root, path)
         listing = disk.entries(folder)
-        entries_seen += len(listing)
-        if is_repository({entry.name for entry in listing}) or os.lstat(folder).st_dev != device:
+        if is_repository([entry.name for entry in listing]) or os.lstat(folder).st_dev != device:
             foreign.append(path)
             continue
         for entry in listing:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Iterable
 
 from sweepkit.host import disk
 
@@ -12,6 +13,12 @@ _NAMES = frozenset({".DS_Store", "Thumbs.db"})
 def is_litter(path: str) -> bool:
     """This goes by the name alone."""
     return path.rpartition("/")[2] in _NAMES
+
+
+def litter_among(paths: Iterable[str]) -> list[str]:
+    """For a great many paths: most are ruled out by their ends, with no call for each."""
+    ends = tuple(_NAMES)
+    return [path for path in paths if path.endswith(ends) and is_litter(path)]
 
 
 def is_only_litter(path: str) -> bool:

@@ -7,10 +7,10 @@ import re
 from typing import Iterator
 
 from sweepkit.host import checkout, disk
-from sweepkit.host.build_output.proof import is_repository
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.git_links import linked_admin_dir
 from sweepkit.host.ignored import find_foreign
+from sweepkit.host.levels import is_repository
 from sweepkit.host.paths import is_within
 from sweepkit.host.repo import COMMIT_ID, reflogs
 from sweepkit.host.worktree_list import Worktree, paused_operation

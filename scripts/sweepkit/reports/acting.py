@@ -13,6 +13,7 @@ from sweepkit.core.plan import Plan
 from sweepkit.core.setting import Setting
 from sweepkit.core.verdicts import SAFE
 from sweepkit.errors import SweepkitError
+from sweepkit.host import remembered_proofs
 from sweepkit.reports import outcomes
 from sweepkit.reports.progress import progress_line
 from sweepkit.reports.report import BOLD, Row, Section
@@ -39,6 +40,7 @@ def carry_out(plan: Plan, items: Sequence[AnyItem], kinds: Sequence[AnyKind], fo
 
 def _apply_under_lock(plan: Plan, items: Sequence[AnyItem], kinds: Sequence[AnyKind], progress: Progress) -> Applied:
     with state.exclusive() as lock:
+        remembered_proofs.forget_all()  # if one has gone stale, the next sweep is then right
         return ApplyLoop(Setting(plan, progress, [lock]), kinds, for_real=True).apply(items)
 
 

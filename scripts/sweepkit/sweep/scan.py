@@ -19,7 +19,7 @@ from sweepkit.core.scans import MACHINE, Found, Scan, Scope, Tables
 from sweepkit.core.sizing import with_sizes
 from sweepkit.core.space import safe_space
 from sweepkit.core.verdicts import VERDICTS
-from sweepkit.host import fs
+from sweepkit.host import fs, remembered_proofs
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo
 from sweepkit.sweep import narrowing
@@ -64,6 +64,7 @@ def _sweep_items(
 ) -> Swept:
     chosen = narrowing.chosen_kinds(kinds, request.kinds, request.skipped_kinds)
     progress("Looking for repositories")
+    remembered_proofs.forget_expired()
     scanned_kinds = narrowing.kinds_to_scan(kinds, chosen)
     memory = Memory.for_a_scan(kinds)
     rows = EarlyRows(show_row, chosen, memory) if show_row else None
@@ -94,7 +95,8 @@ def _sweep_items(
     plan = memory.applied_to(plan, sets_restored_aside=request.is_saved)
     linked = links.link(plan, [result.found for result in results], kinds, table)
     progress("Measuring")
-    plan = replace(plan, items=sorted(with_sizes(linked.items), key=_safest_and_biggest_first))
+    counted = {folder: tally for _, found in results for folder, tally in found.counted.items()}
+    plan = replace(plan, items=sorted(with_sizes(linked.items, counted), key=_safest_and_biggest_first))
     kept_ids = [row["id"] for row in plan.details.get(KEPT_ITEMS, ())]
     details = replace(details, news=news_in(plan, kept_ids))
     plan = replace(plan, details={**plan.details, **codec.encode(details)}, frees=safe_space(plan.items).frees)

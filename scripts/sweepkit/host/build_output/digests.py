@@ -9,7 +9,7 @@ _CHUNK_BYTES = 1 << 20
 
 def digest_of(path: str, algorithm: str) -> bytes:
     digest = hashlib.new(algorithm)
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         while chunk := file.read(_CHUNK_BYTES):
             digest.update(chunk)
     return digest.digest()

@@ -17,7 +17,7 @@ from sweepkit.host.build_output.model import Files, Place, Recipe, content_of
 from sweepkit.host.build_output.node_recipe import recipe_for
 from sweepkit.host.build_output.node_records import Record, read_record
 from sweepkit.host.build_output.npm_cache import packed_digests
-from sweepkit.host.build_output.timeline import Timeline, Write
+from sweepkit.host.build_output.timeline import Timeline
 
 _NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
 _PACKAGE_FOLDER = re.compile(rf"(?:.*/node_modules/)?({_NAME})")
@@ -32,6 +32,8 @@ _BOOKKEEPING = re.compile(r"\.pnpm/lock\.yaml|\.package-map\.json")
 # pnpm writes this after the project's own install scripts, however long they take.
 _WORKSPACE_STATE = re.compile(r"\.pnpm-workspace-state(?:-v\d+)?\.json")
 _WORKSPACE_STATE_TEXT = re.compile(rb'\{\s*"lastValidatedTimestamp": *\d+,.*\}\n?', re.DOTALL)
+# Only for speed: any regular file that is plumbing starts like this.
+_BETWEEN_PACKAGES = re.compile(r"\.(?!pnpm/[^/]+/)|.*\.bin/", re.DOTALL)
 _NATIVE_BUILD = re.compile(r"(?P<package>.+?)/build/(?:Release|Debug)/.+\.(?:node|o|a|d)")
 
 # pnpm writes these a little after its record.
@@ -40,6 +42,8 @@ _SHIM_SECONDS = 5
 
 _ONE_WRITE_SECONDS = 0.1  # between the mtime and the ctime of a file that was only written
 _RECORD = "/"  # stands for the record on a timeline, where no file has this path
+
+_found_in_store: dict[tuple[str, int, int, int, int], bool] = {}
 
 
 class _Clocks(NamedTuple):
@@ -59,8 +63,9 @@ class NodeModules:
     def accounted_for(self, files: Files) -> set[str]:
         plumbing = set()
         old_enough = {}
+        between_packages = set(filter(_BETWEEN_PACKAGES.match, files))
         for path, status in files.items():
-            if self._is_plumbing(path, status):
+            if (path in between_packages or not stat.S_ISREG(status.st_mode)) and self._is_plumbing(path, status):
                 plumbing.add(path)
             elif status.st_mtime <= self._installed_at:
                 old_enough[path] = status
@@ -77,9 +82,9 @@ class NodeModules:
         modified = {}
         changed = {}
         for path, status in files.items():
-            modified[path] = Write(status.st_mtime, status.st_size)
-            changed[path] = Write(status.st_ctime, status.st_size)
-        modified[_RECORD] = Write(self._installed_at, 0)
+            modified[path] = (status.st_mtime, status.st_size)
+            changed[path] = (status.st_ctime, status.st_size)
+        modified[_RECORD] = (self._installed_at, 0)
         return _Clocks(Timeline(modified), Timeline(changed))
 
     def _is_plumbing(self, path: str, status: os.stat_result) -> bool:
@@ -94,7 +99,7 @@ class NodeModules:
         if not stat.S_ISREG(status.st_mode):
             return False
         seconds_after_install = status.st_mtime - self._installed_at
-        if ".bin/" in path and _COMMAND.fullmatch(path):  # the first test is only for speed
+        if _COMMAND.fullmatch(path):
             script = content_of(os.path.join(self.folder, path))
             return seconds_after_install <= _SHIM_SECONDS and bool(_PNPM_SHIM.fullmatch(script))
         if _WORKSPACE_STATE.fullmatch(path):
@@ -135,7 +140,7 @@ class NodeModules:
         content decides, if the installer has kept something to compare it with.
         """
         together = self._written_together(package, files, clocks)
-        of_last_install = {path for path in together if clocks.modified.are_together(path, _RECORD)}
+        of_last_install = clocks.modified.written_with(_RECORD, together)
         if self._has_store:
             return self._unpacked_from_store(files, of_last_install)
         if len(of_last_install) == len(files):
@@ -191,11 +196,23 @@ class NodeModules:
     def _digest(self, path: str, status: os.stat_result) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             return b""
-        return digest_of(os.path.join(self.folder, path), "sha512")
+        return digest_of(f"{self.folder}/{path}", "sha512")
 
     def _is_in_store(self, path: str, status: os.stat_result) -> bool:
+        """All the checkouts share the files that pnpm has linked, so each of those is hashed once.
+
+        Its change time moves if it is edited under any name, or if the store loses it.
+        """
+        if status.st_nlink == 1:
+            return self._has_hash_in_store(path, status)
+        version = (self._record.store, status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        if version not in _found_in_store:
+            _found_in_store[version] = self._has_hash_in_store(path, status)
+        return _found_in_store[version]
+
+    def _has_hash_in_store(self, path: str, status: os.stat_result) -> bool:
         digest = self._digest(path, status).hex()
-        stored = os.path.join(self._record.store, "files", digest[:2], digest[2:])
+        stored = f"{self._record.store}/files/{digest[:2]}/{digest[2:]}"
         return os.path.isfile(stored) or os.path.isfile(f"{stored}-exec")
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
-from typing import Callable, Collection, Iterable, NamedTuple
+from typing import Callable, Iterable, NamedTuple
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
 from sweepkit.host.build_output.model import Files, Output
-from sweepkit.host.litter import is_litter, is_only_litter
+from sweepkit.host.levels import is_repository, levels
+from sweepkit.host.litter import is_litter, is_only_litter, litter_among
 
-_BARE_REPOSITORY = {"HEAD", "objects", "refs"}
 _proved_earlier: set[tuple[int, ...]] = set()
 
 
@@ -26,17 +26,27 @@ class Proof(NamedTuple):
     unaccounted: list[str]  # a folder that holds nothing accounted for is one entry
 
 
-def prove(output: Output) -> Proof:
-    files, repositories = list_files(output.folder)
-    litter = {path for path, status in files.items() if _is_litter(path, status)}
-    paths = output.accounted_for({path: files[path] for path in files if path not in litter})
+def prove(output: Output, files: Files | None = None) -> Proof:
+    """`files` are all those in the folder, if the caller has just listed them and has met no repository."""
+    repositories: list[str] = []
+    if files is None:
+        files, repositories = list_files(output.folder)
+    litter = {path for path in litter_among(files) if stat.S_ISREG(files[path].st_mode)}
+    paths = output.accounted_for(_without(litter, files))
     if _proved_earlier:
-        paths |= {path for path, status in files.items() if _version_of(status) in _proved_earlier}
+        paths |= {path for path in files.keys() - paths if _version_of(files[path]) in _proved_earlier}
     if paths:
         paths |= litter
-    accounted = {path: files[path] for path in paths}
-    others = [path for path in files if path not in accounted]
+    others = files.keys() - paths
+    accounted = _without(others, files)
     return Proof(output.folder, accounted, _widened([*others, *repositories], accounted))
+
+
+def _without(paths: Iterable[str], files: Files) -> Files:
+    rest = dict(files)
+    for path in paths:
+        del rest[path]
+    return rest
 
 
 def remember(files: Iterable[os.stat_result]) -> None:
@@ -55,15 +65,6 @@ def _is_litter(path: str, status: os.stat_result) -> bool:
     return is_litter(path) and stat.S_ISREG(status.st_mode)
 
 
-def is_repository(names: Collection[str]) -> bool:
-    """Whether a folder that holds these names is a git repository."""
-    return ".git" in names or _BARE_REPOSITORY.issubset(names)
-
-
-def _lists_a_repository(listing: list[os.DirEntry[str]]) -> bool:
-    return is_repository({entry.name for entry in listing})
-
-
 def list_files(folder: str) -> tuple[Files, list[str]]:
     """The files below a folder, and the repositories.
 
@@ -72,22 +73,15 @@ def list_files(folder: str) -> tuple[Files, list[str]]:
     device = os.lstat(folder).st_dev
     files: Files = {}
     repositories = []
-    pending = [""]
-    while pending:
-        prefix = pending.pop()
-        listing = disk.entries(os.path.join(folder, prefix))
-        if _lists_a_repository(listing):
-            repositories.append(prefix.rstrip("/"))
+    for level in levels(folder):
+        if is_repository(level.names):
+            repositories.append(level.prefix.rstrip("/"))
+            level.folders.clear()
             continue
-        for entry in listing:
-            status = entry.stat(follow_symlinks=False)
-            if not entry.is_dir(follow_symlinks=False):
-                files[prefix + entry.name] = status
-            elif status.st_dev == device:
-                pending.append(f"{prefix}{entry.name}/")
-            else:
-                problem = f"another file system is mounted at {entry.path}"
-                raise SweepkitError(f"{problem}; unmount it first")
+        files.update(level.files)
+        for path, status in level.folders.items():
+            if status.st_dev != device:
+                raise SweepkitError(f"another file system is mounted at {folder}/{path}; unmount it first")
     return files, repositories
 
 
@@ -142,7 +136,7 @@ def _remove_emptied_folders(top: str) -> None:
     folders = [top]
     for folder in folders:  # the list grows as folders are found
         listing = disk.entries(folder)
-        if _lists_a_repository(listing):
+        if is_repository([entry.name for entry in listing]):
             continue
         for entry in listing:
             if entry.is_dir(follow_symlinks=False):
@@ -165,6 +159,8 @@ def _make_writable(folder: str) -> None:
 
 def _is_unchanged(now: os.stat_result, proved: os.stat_result | None) -> bool:
     if proved is None:
+        return False
+    if proved.st_nlink == 1 and now.st_ctime_ns != proved.st_ctime_ns:  # deleting another name moves it too
         return False
     is_same_file = now.st_ino == proved.st_ino
     return is_same_file and now.st_size == proved.st_size and now.st_mtime_ns == proved.st_mtime_ns

@@ -15,7 +15,7 @@ from typing import Callable, Sequence, Set
 
 from sweepkit.host import disk
 from sweepkit.host.build_output.model import Files, Place, content_of
-from sweepkit.host.build_output.timeline import Timeline, Write
+from sweepkit.host.build_output.timeline import Timeline
 
 # A rule picks the files that it accounts for.
 Rule = Callable[[Place, Files], Set[str]]
@@ -175,8 +175,8 @@ class Unpacked:
             package = in_package.match(path)
             if package and package[1] in names and status.st_mtime <= end:
                 packages[package[0]].append(path)
-                modified[path] = Write(status.st_mtime, status.st_size)
-                changed[path] = Write(status.st_ctime, status.st_size)
+                modified[path] = (status.st_mtime, status.st_size)
+                changed[path] = (status.st_ctime, status.st_size)
         by_mtime, by_ctime = Timeline(modified), Timeline(changed)
         unpacked = set()
         for paths in packages.values():

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from itertools import groupby
-from typing import Iterable, Mapping, NamedTuple, Sequence
+from typing import Collection, Iterable, Mapping, Sequence, Tuple
 
 _QUIET_SECONDS = 0.4
 _SLOWEST_BYTES_A_SECOND = 5_000_000  # a file's time is that of its last byte
@@ -17,9 +17,8 @@ _STALL_SECONDS = 2.0
 _MANY_FILES = 20
 
 
-class Write(NamedTuple):
-    time: float
-    size: int
+# A file's time and its size. There are very many, and a plain tuple is much quicker to make than a class.
+Write = Tuple[float, int]
 
 
 class Timeline:
@@ -31,15 +30,16 @@ class Timeline:
         stretch = 0
         previous_time = 0.0
         for path in sorted(writes, key=writes.__getitem__):
-            write = writes[path]
-            longest_pause = _QUIET_SECONDS + write.size / _SLOWEST_BYTES_A_SECOND
-            if write.time - previous_time > longest_pause:
+            time, size = writes[path]
+            if time - previous_time > _QUIET_SECONDS + size / _SLOWEST_BYTES_A_SECOND:
                 stretch += 1
             self._stretch_of[path] = stretch
-            previous_time = write.time
+            previous_time = time
 
-    def first_written(self, paths: Iterable[str]) -> set[str]:
+    def first_written(self, paths: Collection[str]) -> set[str]:
         """The oldest of these files, and all that were written together with it."""
+        if len(set(map(self._stretch_of.__getitem__, paths))) == 1:
+            return set(paths)
         together: list[str] = []
         in_order = sorted(paths, key=self._writes.__getitem__)
         for _, stretch in groupby(in_order, key=self._stretch_of.__getitem__):
@@ -56,10 +56,12 @@ class Timeline:
             return set()
         return {path for path in paths if self._stretch_of[path] == stretch}
 
-    def are_together(self, one: str, other: str) -> bool:
-        return self._stretch_of[one] == self._stretch_of[other]
+    def written_with(self, other: str, paths: Iterable[str]) -> set[str]:
+        stretch = self._stretch_of[other]
+        return {path for path in paths if self._stretch_of[path] == stretch}
 
     def _resumes(self, last: str, files: list[str]) -> bool:
         """Whether a download stalled for a moment, and then went on."""
-        pause = self._writes[files[0]].time - self._writes[last].time
-        return pause <= _STALL_SECONDS and len(files) >= _MANY_FILES
+        stopped, _ = self._writes[last]
+        resumed, _ = self._writes[files[0]]
+        return resumed - stopped <= _STALL_SECONDS and len(files) >= _MANY_FILES

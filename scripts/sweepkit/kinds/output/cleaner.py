@@ -38,7 +38,8 @@ class OutputCleaner(Cleaner[OutputFacts, OutputData]):
         for worktree in worktrees:
             if worktree.path == data.path:
                 observer = Observer(repo, worktrees, self._options, self.setting.process_table)
-                return observer.observe(worktree, CheckoutReader(self._links_of(repo)))
+                self.setting.reader = CheckoutReader(self._links_of(repo))
+                return observer.observe(worktree, self.setting.reader)
         raise NotOffered("git does not list it as a checkout of this repository")
 
     def unshown_losses(self, shown: OutputData, fresh: OutputData) -> list[str]:

@@ -36,10 +36,10 @@ class BuildOutputKind(Kind[OutputFacts, OutputData]):
         if not scope.projects:
             return []
         options = self.sweep_options(scope)
-        scope.reader.links.search()  # once, for all the scans
+        scope.links.search()  # once, for all the scans
         scans = []
         for project in scope.projects:
-            run = partial(sweep_project, project, options, scope.reader)
+            run = partial(sweep_project, project, options, scope.readers[project])
             scans.append(Scan(project.checkout, "build output", run, shares_reader=True))
         return scans
 

@@ -6,7 +6,6 @@ from sweepkit.core.cleaner import NotOffered
 from sweepkit.core.item import AnyItem
 from sweepkit.core.scans import Found, Project, Tables
 from sweepkit.host.checkout_reader import CheckoutReader
-from sweepkit.host.programs import in_parallel
 from sweepkit.host.worktree_list import Worktree, list_worktrees
 from sweepkit.kinds.output.data import Options
 from sweepkit.kinds.output.facts import OutputFacts
@@ -19,14 +18,18 @@ def sweep_project(project: Project, options: Options, reader: CheckoutReader, ta
     worktrees = list_worktrees(repo)
     observer = Observer(repo, worktrees, options, lambda: tables.later)
 
-    def observe(worktree: Worktree) -> OutputFacts | None:
+    def observe(worktree: Worktree) -> tuple[OutputFacts | None, set[str]]:
+        """This may run in a fork, so it also returns which patterns of the keep list have been used."""
         try:
-            return observer.observe(worktree, reader)
+            facts = observer.observe(worktree, reader)
         except NotOffered:
-            return None
+            facts = None
+        return facts, observer.keep.used_patterns
 
     items: list[AnyItem] = []
-    for facts in in_parallel(observe, worktrees):
+    patterns_used: set[str] = set()
+    for facts, patterns in reader.for_each(observe, worktrees):
+        patterns_used |= patterns
         if facts:
             items.append(BUILD_OUTPUT.item(facts))
-    return Found(items, keep_patterns_used=observer.keep.used_patterns)
+    return Found(items, keep_patterns_used=patterns_used, counted=reader.tallies())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Sequence
 
 from sweepkit.core import room
-from sweepkit.core.discard import discard, discard_in_place
+from sweepkit.core.discard import discard, discard_in_place, proofs_for
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import file_counter
 from sweepkit.core.setting import Setting
@@ -16,7 +16,6 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
 from sweepkit.host.build_output.folders import Recipe, describe
 from sweepkit.host.build_output.proof import Proof
-from sweepkit.host.ignored import prove_folders
 from sweepkit.kinds.output.data import OutputData
 from sweepkit.kinds.output.observing import users_of
 from sweepkit.text import some_of
@@ -83,7 +82,7 @@ class DeleteOutput(Step):
     def _prove(self, setting: Setting) -> list[tuple[Proof, Recipe]]:
         """All is proved before anything moves, since one folder may hold the record that covers another."""
         root = self.data.path
-        proofs = prove_folders(root, self.data.folders)
+        proofs = proofs_for(setting, root, self.data.folders)
         proved = []
         for folder in self.data.folders:
             recipe = describe(root, folder)

@@ -11,7 +11,6 @@ from sweepkit.core.item import SHELVE, AnyItem
 from sweepkit.core.kind import AnyKind
 from sweepkit.core.memory import as_remembered
 from sweepkit.core.plan import Plan
-from sweepkit.core.sizing import with_sizes
 from sweepkit.core.space import safe_space, space_of
 from sweepkit.core.verdicts import ASK, BLOCKED, SAFE
 from sweepkit.host import fs
@@ -45,8 +44,6 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     options = Options(args.offline, args.keep, args.include, _current_folders(args.repo))
     with progress_line() as progress:
         plan = as_remembered(scan(repo, options, progress, UsageProbe()), sets_restored_aside=args.save)
-        progress("Measuring")
-        plan = replace(plan, items=with_sizes(plan.items))
     stored, problems = runs.load_all()
     plan = replace(plan, notices=[*plan.notices, *runs.interruptions(stored), *problems])
     deliver(plan, args, lambda out: _report(invocation, plan, out))

@@ -117,7 +117,7 @@ class WorktreeKind(Kind[WorktreeFacts, WorktreeData]):
 
         scans = []
         for project in scope.projects:
-            run = partial(sweep_project, project, self.sweep_options(scope), scope.reader)
+            run = partial(sweep_project, project, self.sweep_options(scope), scope.readers[project])
             scans.append(Scan(project.checkout, "worktrees", run, shares_reader=True))
         return scans
 

@@ -113,7 +113,7 @@ class Repositories:
         branches = {branch}
         branches.update(worktree.branch for worktree in worktrees if worktree.path == path)
         listing = Listing(config, worktrees, self._refs_of(repo, branches - {""}, config.remotes))
-        reader = CheckoutReader(self._links.setdefault(root, Links([repo.git_dir])), thorough=True)
+        reader = self._setting.reader = CheckoutReader(self._links.setdefault(root, Links([repo.git_dir])))
         return Survey(repo, listing, self._options, evidence, self.usage(), reader)
 
     def usage(self) -> UsageProbe:

@@ -11,13 +11,13 @@ from sweepkit.core.item import AnyItem, Item
 from sweepkit.core.outcome import Progress
 from sweepkit.core.plan import Plan
 from sweepkit.core.scans import Found, Project, Tables
+from sweepkit.core.sizing import with_sizes
 from sweepkit.core.verdicts import ASK, SAFE
 from sweepkit.errors import EXPECTED
 from sweepkit.host import git
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
 from sweepkit.host.inbound_links import Links
-from sweepkit.host.programs import in_parallel
 from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree
@@ -38,6 +38,8 @@ def scan(repo: Repo, options: Options, progress: Progress, usage: UsageProbe) ->
     survey = _survey(repo, options, usage, CheckoutReader(Links([repo.git_dir])))
     candidates = _Candidates(survey)
     items = _find_items(survey, candidates, progress)
+    progress("Measuring")
+    items = with_sizes(items, survey.reader.tallies())
     notices = _notices(survey)
     for pattern in options.keep:
         if pattern not in survey.keep.used_patterns:
@@ -52,7 +54,7 @@ def sweep_project(project: Project, options: Options, reader: CheckoutReader, ta
     survey = _survey(project.open(), options, _usage_later(tables), reader)
     found = _find_items(survey, _Candidates(survey), lambda _: None)
     items = [item for item in found if not _is_pool_slot(item)]
-    return Found(items, _notices(survey), keep_patterns_used=survey.keep.used_patterns)
+    return Found(items, _notices(survey), keep_patterns_used=survey.keep.used_patterns, counted=reader.tallies())
 
 
 def _survey(repo: Repo, options: Options, usage: UsageProbe, reader: CheckoutReader) -> Survey:
@@ -140,11 +142,13 @@ def _judge_all(survey: Survey, candidates: _Candidates) -> list[AnyItem]:
     tips.update(survey.branches[name].commit for name in candidates.branches)
     standings = Standings(survey, tips)
 
-    def observe(worktree: Worktree) -> WorktreeFacts:
-        return standings.of_worktree(survey.worktree_facts(worktree))
+    from_outside = {worktree: survey.facts_from_outside(worktree) for worktree in candidates.worktrees}
+
+    def look_inside(worktree: Worktree) -> WorktreeFacts:
+        return standings.of_worktree(survey.with_contents(from_outside[worktree]))
 
     items: list[AnyItem] = []
-    for facts in in_parallel(observe, candidates.worktrees):
+    for facts in survey.reader.for_each(look_inside, candidates.worktrees):
         items.append(WORKTREE.item(facts))
     for name in candidates.branches:
         items.append(BRANCH.item(standings.of_branch(survey.branch_facts(name))))

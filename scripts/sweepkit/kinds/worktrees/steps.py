@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Sequence
 
 from sweepkit.core import ending, pins, room, trash
-from sweepkit.core.discard import discard
+from sweepkit.core.discard import discard, proofs_for
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import file_counter
 from sweepkit.core.reverser import IRREVERSIBLE
@@ -19,7 +19,6 @@ from sweepkit.host import disk, litter
 from sweepkit.host.agents import places
 from sweepkit.host.build_output.folders import Recipe, describe
 from sweepkit.host.build_output.proof import Proof
-from sweepkit.host.ignored import prove_folders
 from sweepkit.host.paths import is_same
 from sweepkit.host.processes import signals
 from sweepkit.host.repo import HEADS, Repo, reflogs
@@ -174,7 +173,7 @@ class ProveBuildOutput(Step):
         return ""
 
     def perform(self, entry: Entry, setting: Setting) -> None:
-        proofs = prove_folders(self.root, self.folders)
+        proofs = proofs_for(setting, self.root, self.folders)
         handover(setting).proofs = proofs
         handover(setting).recipes = {folder: describe(self.root, folder) for folder in proofs}
 

@@ -144,7 +144,10 @@ class Survey:
         return RemoteBranchFacts(self.repo.root, remote, name, tip, is_own)
 
     def worktree_facts(self, worktree: Worktree) -> WorktreeFacts:
-        facts = WorktreeFacts(
+        return self.with_contents(self.facts_from_outside(worktree))
+
+    def facts_from_outside(self, worktree: Worktree) -> WorktreeFacts:
+        return WorktreeFacts(
             repo=self.repo.root,
             worktree=worktree,
             tip=self._tip(worktree.commit, worktree.branch),
@@ -156,6 +159,8 @@ class Survey:
             is_pool_slot=is_within(worktree.path, pools_dir()),
             lock_is_stale=self.usage.is_stale_lock(worktree.lock),
         )
+
+    def with_contents(self, facts: WorktreeFacts) -> WorktreeFacts:
         has_filters = any(key.startswith("filter.") for key, _ in self.config.pairs)
         return with_worktree_contents(facts, self.reader, has_filters)
 
