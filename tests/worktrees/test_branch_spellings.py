@@ -11,6 +11,7 @@ from sweepkit.host import paths
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.inbound_links import Links
 from sweepkit.host.repo import Repo
+from sweepkit.host.worktree_list import list_worktrees
 from sweepkit.kinds.worktrees.data import Options
 from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.survey import Listing, Survey
@@ -82,7 +83,8 @@ def test_a_pull_request_is_looked_for_under_the_name_that_was_pushed(caseless, m
     monkeypatch.setattr(Evidence, "gather", lambda self, commits, branches: asked.extend(branches))
     repo = Repo.containing(str(caseless.root))
     reader = CheckoutReader(Links([]))
-    survey = Survey(repo, Listing.whole(repo), Options(), Evidence(repo, [], []), UsageProbe(), reader)
+    listing = Listing(repo.config(), list_worktrees(repo), repo.refs("refs/heads/"))
+    survey = Survey(repo, listing, Options(), Evidence(repo, [], []), UsageProbe(), reader)
     survey.branch_facts("alice/task")
     assert asked == ["alice/task", "Alice/task"]
 

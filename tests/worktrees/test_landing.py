@@ -6,7 +6,7 @@ from support.project import LINES, Project, commit, edited, git
 from support.tools import shim
 from sweepkit.host.history import can_replay
 from sweepkit.host.repo import Repo
-from sweepkit.kinds.worktrees.landing import graph
+from sweepkit.kinds.worktrees.landing import graph, walks
 from sweepkit.kinds.worktrees.landing.proof import Target
 from sweepkit.kinds.worktrees.landing.prove import prove
 
@@ -66,6 +66,7 @@ def test_squashed_among_600_commits_to_the_same_file(project):
 
 def test_history_is_read_as_far_back_as_needed(project, monkeypatch):
     monkeypatch.setattr(graph, "_FIRST_READ", 2)
+    monkeypatch.setattr(walks, "_RECENT", 2)
     tip = project.landed_branch("fix")
     add_commits(project, 40, lambda number: ("other.txt", str(number)))
     target = Target("main", project.git("rev-parse", "main"), "main")

@@ -110,12 +110,12 @@ class Evidence:
             self._problems[tip] = str(error)
             self._proofs[tip] = None
 
-    def find_stacks(self, commits: Iterable[str]) -> None:
+    def find_stacks(self, commits: Iterable[str], remotes: Sequence[str]) -> None:
         """For gathered commits with no firm proof, this seeks a landed tip above, under any ref."""
         lowers = self._unsettled(commits)
         if lowers:
             with self._noting_unreadable_stacks():
-                self._prove_lowers(lowers, possible_uppers(self._repo, self.targets, lowers, self.unmerged))
+                self._prove_lowers(lowers, possible_uppers(self._repo, remotes, self.targets, lowers, self.unmerged))
 
     def prove_stacks(self, claimed: Mapping[str, UpperTip]) -> None:
         """A plan claims that these commits lie below these landed tips. Both parts are proved anew."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
-from typing import Collection, Iterable, Sequence
+from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED, SweepkitError
@@ -13,7 +13,7 @@ from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.forge.client import Forges
 from sweepkit.host.inbound_links import Links
 from sweepkit.host.ref_search import RefSearch, branch_tip
-from sweepkit.host.repo import HEADS, REMOTES, Ref, Repo
+from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, Repo
 from sweepkit.host.worktree_list import list_worktrees
 from sweepkit.host.worktree_search import worktrees_around
 from sweepkit.kinds.worktrees.data import BranchData, Options, RemoteBranchData, TipData, UpperTip, WorktreeData
@@ -24,7 +24,15 @@ from sweepkit.kinds.worktrees.targets import find_targets, unpushed_branches
 from sweepkit.kinds.worktrees.usage import UsageProbe
 
 
-def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
+class Opened(NamedTuple):
+    """The evidence, with the config and the refs from which its targets were chosen."""
+
+    evidence: Evidence
+    config: Config
+    refs: Mapping[str, Ref]
+
+
+def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Opened:
     config = repo.config()
     fetched = Fetched({}, set(), [])
     reachable = []
@@ -32,9 +40,10 @@ def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
         if fetch:
             fetched = fetch_all(repo, config)
         reachable = [name for name in config.remotes if name not in fetched.failed]
-    targets, notices = find_targets(repo, config, reachable)
+    refs = repo.refs(HEADS, REMOTES)
+    targets, notices = find_targets(repo, config, refs, reachable)
     unpushed = []
-    for branch in unpushed_branches(repo, targets):
+    for branch in unpushed_branches(repo, refs, targets):
         if branch.name in config.all("sweepkit.target"):
             targets.append(branch)
         else:
@@ -50,7 +59,7 @@ def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Evidence:
         )
     if not config.remotes:
         evidence.notices.append("there is no remote, so landing is judged against local branches")
-    return evidence
+    return Opened(evidence, config, refs)
 
 
 class Repositories:
@@ -78,7 +87,7 @@ class Repositories:
     def evidence(self, root: str) -> Evidence:
         if root not in self._evidence:
             repo = self.open(root)
-            evidence = open_evidence(repo, self._options.offline, fetch=False)
+            evidence = open_evidence(repo, self._options.offline, fetch=False).evidence
             if root in self._stacks:
                 evidence.prove_stacks(self._stacks[root])
             self._evidence[root] = evidence

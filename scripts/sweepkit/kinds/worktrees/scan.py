@@ -20,7 +20,7 @@ from sweepkit.host.history import REPLAY_NEEDS, can_replay
 from sweepkit.host.inbound_links import Links
 from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
-from sweepkit.host.worktree_list import Worktree
+from sweepkit.host.worktree_list import Worktree, list_worktrees
 from sweepkit.kinds.worktrees import abandoned
 from sweepkit.kinds.worktrees.data import TOOL, Details, Kept, Options, RemoteBranchData, TargetTip
 from sweepkit.kinds.worktrees.facts import WorktreeFacts
@@ -58,8 +58,8 @@ def sweep_project(project: Project, options: Options, reader: CheckoutReader, ta
 
 
 def _survey(repo: Repo, options: Options, usage: UsageProbe, reader: CheckoutReader) -> Survey:
-    evidence = open_evidence(repo, options.offline, fetch=True)
-    return Survey(repo, Listing.whole(repo), options, evidence, usage, reader)
+    evidence, config, refs = open_evidence(repo, options.offline, fetch=True)
+    return Survey(repo, Listing(config, list_worktrees(repo), refs), options, evidence, usage, reader)
 
 
 def _find_items(survey: Survey, candidates: _Candidates, progress: Progress) -> list[AnyItem]:
@@ -130,7 +130,7 @@ def _gather_in_bulk(survey: Survey, candidates: _Candidates, progress: Progress)
             tips.append(survey.tracked_commit(remote, name))
     progress(f"Proving which of {len(names):,} branches have landed")
     survey.evidence.gather(tips, names)
-    survey.evidence.find_stacks(tips)
+    survey.evidence.find_stacks(tips, survey.remotes)
     with suppress(*EXPECTED):  # each branch then reads its own, and is blocked if it cannot
         survey.read_reflogs(names)
 

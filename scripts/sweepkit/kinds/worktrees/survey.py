@@ -14,7 +14,7 @@ from sweepkit.errors import EXPECTED, explain
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.paths import current_directory, is_same, is_within, relative_to
 from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, ReflogEntry, Repo, reflogs
-from sweepkit.host.worktree_list import Worktree, list_worktrees, needs_branch
+from sweepkit.host.worktree_list import Worktree, needs_branch
 from sweepkit.kinds.worktrees.data import DETACHED, Options
 from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts, StrayFacts, TipFacts, WorktreeFacts
@@ -32,10 +32,6 @@ class Listing(NamedTuple):
     config: Config
     worktrees: Sequence[Worktree]  # the main one first
     refs: Mapping[str, Ref]  # branches and remote-tracking refs
-
-    @classmethod
-    def whole(cls, repo: Repo) -> Listing:
-        return cls(repo.config(), list_worktrees(repo), repo.refs(HEADS, REMOTES))
 
 
 class Survey:

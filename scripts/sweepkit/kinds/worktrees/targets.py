@@ -28,9 +28,10 @@ def possible_targets(repo: Repo, config: Config, name: str) -> set[str]:
     return refs
 
 
-def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list[Target], list[str]]:
+def find_targets(
+    repo: Repo, config: Config, refs: Mapping[str, Ref], reachable: list[str]
+) -> tuple[list[Target], list[str]]:
     """This returns the targets, and notices. Only `reachable` remotes are asked for their default."""
-    refs = repo.refs(HEADS, REMOTES)
     if not refs:
         raise SweepkitError(f"{repo.root} has no commits yet, so nothing in it can be finished")
     targets, notices = [], []
@@ -57,12 +58,9 @@ def find_targets(repo: Repo, config: Config, reachable: list[str]) -> tuple[list
     return list(by_name.values()), notices
 
 
-def unpushed_branches(repo: Repo, targets: Sequence[Target]) -> list[Target]:
+def unpushed_branches(repo: Repo, refs: Mapping[str, Ref], targets: Sequence[Target]) -> list[Target]:
     """The local branches of the remote targets, where they have commits that no target has."""
     names = {target.branch for target in targets} - {target.name for target in targets}
-    if not names:
-        return []
-    refs = repo.refs(*(HEADS + name for name in names))
     published = [target.commit for target in targets if not target.is_side]
     branches = []
     for name in sorted(names):

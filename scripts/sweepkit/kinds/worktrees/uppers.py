@@ -13,10 +13,9 @@ from sweepkit.kinds.worktrees.landing.unmerged import Unmerged
 
 
 def possible_uppers(
-    repo: Repo, targets: Sequence[Target], lowers: Container[str], unmerged: Unmerged
+    repo: Repo, remotes: Sequence[str], targets: Sequence[Target], lowers: Container[str], unmerged: Unmerged
 ) -> list[UpperTip]:
     """Any branch that holds one of the lower commits counts: a kept, a remote or a deleted one too."""
-    remotes = repo.config().remotes
     target_branches = {target.branch for target in targets}
     tips = []
     for name, ref in repo.refs(HEADS, REMOTES, pins.ROOT).items():

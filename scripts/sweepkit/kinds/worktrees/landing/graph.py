@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Collection, Iterable, Iterator, NamedTuple
 
 from sweepkit.host.history import Commit, History
+from sweepkit.host.threads import Task
 from sweepkit.kinds.worktrees.landing.walks import ancestry, recent_history
 
 # A long history is read in growing portions, since few branches start near its root.
@@ -46,11 +47,10 @@ class Graph:
         self.mainline = set(self.first_parent_line(target))
 
     def _read_far_back(self, history: History, tips: Collection[str]) -> None:
-        with ThreadPoolExecutor(2) as pool:
-            outside = pool.submit(history.commits, tips, excluding=self.target)
-            newest = pool.submit(history.commits, [self.target], most=_FIRST_READ)
+        with Task(partial(history.commits, tips, excluding=self.target)) as outside:
+            newest = history.commits([self.target], most=_FIRST_READ)
         self.outside = outside.result()
-        self.inside = self._read_down_to(self._meeting_points(tips), history, newest.result())
+        self.inside = self._read_down_to(self._meeting_points(tips), history, newest)
 
     def _meeting_points(self, tips: Collection[str]) -> set[str]:
         """These are the commits at which the tips' histories enter the target's."""
