@@ -15,6 +15,12 @@ if [ ! -d devlyn-cli ]; then
 fi
 [ -d sample ] || "$python" "$here/pr_corpus.py" build worktrunk.git sample --sample 100
 [ -d whole ] || "$python" "$here/pr_corpus.py" build worktrunk.git whole
+others="encode/httpx fastify/fastify golangci/golangci-lint"
+for project in $others; do
+    name=${project#*/}
+    [ -d "$name.git" ] || git clone -q --mirror "https://github.com/$project" "$name.git"
+    [ -d "$name-sample" ] || "$python" "$here/pr_corpus.py" build "$name.git" "$name-sample" --sample 100
+done
 [ -d peer ] || { "$python" -m venv peer && peer/bin/pip install -q git-delete-merged-branches==7.7.0; }
 
 # Other Pythons may load more at start-up, which would flatter the ratios.
@@ -24,6 +30,9 @@ run() {
     PATH="$work/peer/bin:$PATH" peer/bin/python "$here/$script.py" "$@"
 }
 run worktrees sample --rival
+for project in $others; do
+    run worktrees "${project#*/}-sample" --rival
+done
 run worktrees whole --runs 1
 run checkouts
 run build_output

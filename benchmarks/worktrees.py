@@ -30,7 +30,7 @@ def main():
     repo = args.corpus / "repo"
     with sealed() as scratch:
         seconds, peak = repeat(script("worktrees", "--offline", "--out", scratch / "plan.json"), repo, args.runs)
-        print(f"scan: {seconds:.2f} s (median of {args.runs}), peak {peak:.0f} MB")
+        print(f"scan of {args.corpus.name}: {seconds:.2f} s (median of {args.runs}), peak {peak:.0f} MB")
         score(args.corpus, scratch / "plan.json")
         if args.rival:
             rival = time_rival(repo, scratch)
