@@ -16,7 +16,7 @@ from functools import partial
 
 from sweepkit import __version__
 from sweepkit.errors import EXPECTED, SweepkitError, UsageError, explain
-from sweepkit.host import sandbox, streams
+from sweepkit.host import environment, sandbox, streams
 
 COMMANDS = {
     "tidy": "look at everything, ask what to do, and do it",
@@ -33,6 +33,7 @@ COMMANDS = {
     "undo": "list, restore or purge past runs",
     "hooks": "turn the hooks for Claude Code on or off",
 }
+_USING_THE_NETWORK = ("tidy", "sweep", "worktrees", "apply", "undo")
 _INTERRUPTED = 130
 _LAYOUT = partial(argparse.HelpFormatter, width=79)  # to find the width itself, argparse imports shutil
 
@@ -56,6 +57,8 @@ def run(name: str, arguments: list[str], program: list[str]) -> int:
     streams.escape_unencodable_output()
     try:
         args = _parse(name, arguments, program)
+        if name in _USING_THE_NETWORK:
+            environment.network_seconds()  # a bad value stops the command here, and not each request
         gc.set_threshold(200_000)  # a scan builds many small tuples, and no cycles worth the search
         from sweepkit.reports.invocation import invocation_of
 
@@ -134,7 +137,6 @@ def _with_way_out(error: BaseException) -> str:
 
 def _print_error(message: str) -> None:
     """A log or a script gets one line for each error."""
-    from sweepkit.host import environment
     from sweepkit.reports.fitting import print_fitted
     from sweepkit.text import printable
 

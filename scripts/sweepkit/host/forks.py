@@ -18,6 +18,7 @@ from functools import partial
 from typing import Callable, Generic, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
+from sweepkit.host.network import hosts
 from sweepkit.host.programs import WORKERS
 from sweepkit.host.threads import Task
 
@@ -25,6 +26,8 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 _MOST_AT_ONCE = WORKERS + 2  # some of them only wait for a fetch
+_MOST_WAITING = 32  # those that a host holds up do not count, so that other jobs go past them
+_SECONDS_BETWEEN_COUNTS = 0.1
 _SECONDS_OF_TAKING_JOBS = 1.0  # then a fork ends, and gives back the memory that its jobs have kept
 _LONGEST_ORDER = 32
 _SECONDS_TO_ANSWER = 1.0
@@ -41,10 +44,11 @@ def as_completed(jobs: Mapping[Key, Callable[[], Result]]) -> Iterator[tuple[Key
     running: dict[_Worker[Result], Key] = {}
     try:
         while waiting or running:
-            while waiting and len(running) < _MOST_AT_ONCE:
+            room = _MOST_AT_ONCE + min(hosts.waiting_processes(), _MOST_WAITING)
+            while waiting and len(running) < room:
                 number = waiting.popleft()
                 running[_Worker(functions, number)] = keys[number]
-            ready, _, _ = select.select(list(running), [], [])
+            ready, _, _ = select.select(list(running), [], [], _SECONDS_BETWEEN_COUNTS)
             for worker in ready:
                 key, result = running[worker], worker.receive()
                 if waiting and worker.can_take_more:

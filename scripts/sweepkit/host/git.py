@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import os
 import re
-from typing import Iterable, Mapping, Sequence
+from typing import Callable, Iterable, Mapping, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import hooks, programs
@@ -106,10 +106,12 @@ class Git:
         network: bool = False,
         hold: Sequence[int] = (),
         timeout: float | None = NETWORK_SECONDS,
+        runner: Callable[[Sequence[str], Mapping[str, str]], Result] | None = None,
     ) -> Result:
         """Run git, and return the result even if it fails.
 
         `hold` names more descriptors for git to keep open. `timeout` counts only with `network`.
+        A `runner` is given the command line and the environment, and sets its own time limits.
         """
         argv = [*self._argv, *args]
         descriptors = (*self._held, *hold)
@@ -123,6 +125,8 @@ class Git:
             return hooks.run(argv, _as_the_user_set(env, _ALWAYS), self.cwd, stdin, descriptors)
         if subcommand == "push" and self._has_hook("pre-push"):
             return hooks.run(argv, _as_the_user_set(env, ["LC_ALL"]), self.cwd, stdin, descriptors)
+        if runner:
+            return runner(argv, env)
         return programs.run(
             argv,
             env,

@@ -43,7 +43,7 @@ def run(
         err = stack.enter_context(tempfile.TemporaryFile())
         input_file.write(stdin)
         input_file.seek(0)
-        signals_received = stack.enter_context(_stop_signals_noted())
+        signals_received = stack.enter_context(stop_signals_noted())
         child = subprocess.Popen(
             argv,
             cwd=cwd,
@@ -63,7 +63,7 @@ def run(
 
 
 @contextmanager
-def _stop_signals_noted() -> Iterator[list[int]]:
+def stop_signals_noted() -> Iterator[list[int]]:
     """Within this block, a signal to stop is only added to the list."""
     received: list[int] = []
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, git_crypt
+from sweepkit.host import disk, git_crypt, remote
 from sweepkit.host import git as git_program
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.programs import in_parallel
@@ -16,7 +16,6 @@ from sweepkit.host.repo import HEADS, Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 
 _FIRST_WITH_HOOK_COMMAND = (2, 36)
-_PULL_REQUEST_SECONDS = 15.0
 _SIGNED_BY_SWEEPKIT = {
     "GIT_AUTHOR_NAME": "sweepkit",
     "GIT_AUTHOR_EMAIL": "sweepkit",
@@ -105,11 +104,8 @@ def remove_clean_worktree(repo: Repo, worktree: Worktree) -> None:
 
 def fetch_pull_request(repo: Repo, number: str) -> str | None:
     """Its commit, or None if the origin has no such pull request, or does not answer."""
-    ref = f"refs/pull/{number}/head"
-    listed = repo.git.attempt("ls-remote", "origin", ref, network=True, timeout=_PULL_REQUEST_SECONDS).text.split()
-    if not listed or repo.git.attempt("fetch", "-q", "--no-tags", "origin", ref, network=True).code:
-        return None
-    return commit_named(repo, listed[0], repo.git_dir)
+    commit = remote.fetch_ref(repo, "origin", f"refs/pull/{number}/head")
+    return commit_named(repo, commit, repo.git_dir) if commit else None
 
 
 # A checkout's files. Paths are relative to it.

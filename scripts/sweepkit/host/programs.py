@@ -52,20 +52,10 @@ class Result(NamedTuple):
         return f"exit status {self.code}"
 
 
-def run(
-    argv: Sequence[str],
-    env: Mapping[str, str],
-    *,
-    cwd: str | None = None,
-    stdin: bytes = b"",
-    timeout: float | None = None,
-    pass_fds: Sequence[int] = (),
-) -> Result:
-    """Run a program to its end, and return the result even if it fails or runs out of time.
-
-    With a timeout it gets a session of its own, so that ssh cannot find a terminal to ask on.
-    """
-    has_own_session = timeout is not None
+def start(
+    argv: Sequence[str], env: Mapping[str, str], cwd: str | None, has_own_session: bool, pass_fds: Sequence[int]
+) -> subprocess.Popen[bytes]:
+    """Start a program with a pipe for each of its three streams."""
     try:
         child = subprocess.Popen(
             argv,
@@ -82,7 +72,24 @@ def run(
         if cwd is not None and not os.path.isdir(cwd):
             raise SweepkitError(f"the folder {cwd} no longer exists") from None
         raise ProgramMissing(f"{argv[0]} is not installed, or not on PATH") from None
-    with child:
+    return child
+
+
+def run(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    cwd: str | None = None,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    pass_fds: Sequence[int] = (),
+) -> Result:
+    """Run a program to its end, and return the result even if it fails or runs out of time.
+
+    With a timeout it gets a session of its own, so that ssh cannot find a terminal to ask on.
+    """
+    has_own_session = timeout is not None
+    with start(argv, env, cwd, has_own_session, pass_fds) as child:
         try:
             out, err = child.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:

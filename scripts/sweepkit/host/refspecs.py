@@ -33,6 +33,11 @@ def tracks_a_branch(refspecs: Sequence[str], ref: str) -> bool:
     return is_tracked
 
 
+def names_all_branches(refspecs: Sequence[str]) -> bool:
+    """Whether they fetch branches and nothing else, with none that has to exist."""
+    return all(source == HEADS + "*" for source, _ in _sides(refspecs))
+
+
 def _sides(refspecs: Sequence[str]) -> Iterator[tuple[str, str]]:
     for refspec in refspecs:
         source, _, destination = refspec.lstrip("+").partition(":")

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Mapping, Sequence
 
 from sweepkit.host.git import GitError, rows, version
+from sweepkit.host.network import git_requests
+from sweepkit.host.network.hosts import Unanswered
+from sweepkit.host.network.patience import FETCH, LIST, PUSH
 from sweepkit.host.repo import HEADS, REMOTES, Config, Repo
 from sweepkit.text import redact
 
 _SPARES_FETCH_HEAD = (2, 29)
+_URLS_KEPT = 64
 
 
 def tracking_refspecs(config: Config, remote: str) -> list[str]:
@@ -33,13 +39,24 @@ def fetch(repo: Repo, remote: str, refspecs: Sequence[str]) -> None:
     if version() >= _SPARES_FETCH_HEAD:
         # A `git pull` that is under way merges whatever FETCH_HEAD names.
         options.append("--no-write-fetch-head")
-    repo.git(*keep_tags, "fetch", *options, "--", remote, *refspecs, network=True)
+    result = git_requests.attempt(
+        repo, url(repo, remote), FETCH, *keep_tags, "fetch", *options, "--", remote, *refspecs
+    )
+    if result.code != 0:
+        raise GitError(f"git fetch failed: {result.complaint}")
+
+
+def _list(repo: Repo, place: str, option: str, *patterns: str) -> list[str]:
+    result = git_requests.attempt(repo, url(repo, place), LIST, "ls-remote", option, "--", place, *patterns)
+    if result.code != 0:
+        raise GitError(f"git ls-remote failed: {result.complaint}")
+    return rows(result.text)
 
 
 def default_branch(repo: Repo, remote: str) -> str | None:
     """The branch that the remote's HEAD names. Git prints it as "ref: REF<tab>HEAD"."""
     prefix = f"ref: {HEADS}"
-    for row in rows(repo.git("ls-remote", "--symref", "--", remote, "HEAD", network=True)):
+    for row in _list(repo, remote, "--symref", "HEAD"):
         target, _, name = row.partition("\t")
         if name == "HEAD" and target.startswith(prefix):
             return target[len(prefix) :]
@@ -59,16 +76,31 @@ def branches(repo: Repo, remote: str) -> dict[str, str]:
 def fetchable_branches(repo: Repo, place: str) -> dict[str, str]:
     """What a remote or a URL holds right now, as branch name -> commit."""
     commits = {}
-    for row in rows(repo.git("ls-remote", "--heads", "--", place, network=True)):
+    for row in _list(repo, place, "--heads"):
         commit, ref = row.split("\t")
         commits[ref[len(HEADS) :]] = commit
     return commits
+
+
+def fetch_ref(repo: Repo, remote: str, ref: str) -> str | None:
+    """Fetch one ref's commit and return it, or None if the remote has no such ref, or does not answer."""
+    address = url(repo, remote)
+    with suppress(Unanswered):
+        listed = git_requests.attempt(repo, address, LIST, "ls-remote", remote, ref).text.split()
+        if listed and git_requests.attempt(repo, address, FETCH, "fetch", "-q", "--no-tags", remote, ref).code == 0:
+            return listed[0]
+    return None
 
 
 def push_urls(repo: Repo, remote: str) -> list[str]:
     return rows(repo.git.attempt("remote", "get-url", "--push", "--all", "--", remote).text)
 
 
+def is_on_a_host(repo: Repo, remote: str) -> bool:
+    return git_requests.route_to(url(repo, remote), LIST) is not None
+
+
+@lru_cache(maxsize=_URLS_KEPT)
 def url(repo: Repo, remote: str) -> str:
     """The remote's URL, after `insteadOf` has rewritten it. It may hold credentials."""
     return repo.git("ls-remote", "--get-url", "--", remote).rstrip("\n")
@@ -84,7 +116,8 @@ def push(repo: Repo, remote: str, changes: Mapping[str, tuple[str, str]]) -> dic
     for branch, (old, new) in changes.items():
         options.append(f"--force-with-lease={HEADS}{branch}:{old}")
         refspecs.append(f"{new}:{HEADS}{branch}")
-    result = repo.git.attempt("push", *options, "--", remote, *refspecs, network=True)
+    places = push_urls(repo, remote) or [remote]
+    result = git_requests.attempt(repo, places[0], PUSH, "push", *options, "--", remote, *refspecs)
     refused = _refused_branches(result.text)
     if result.code != 0 and not refused:
         raise GitError(f"git push failed: {result.complaint}")

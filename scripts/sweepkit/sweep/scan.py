@@ -20,6 +20,7 @@ from sweepkit.core.sizing import with_sizes
 from sweepkit.core.space import safe_space
 from sweepkit.core.verdicts import VERDICTS
 from sweepkit.host import fs, remembered_proofs
+from sweepkit.host.network import hosts
 from sweepkit.host.processes.table import ProcessTable, read_table
 from sweepkit.host.repo import Repo
 from sweepkit.sweep import narrowing
@@ -87,7 +88,7 @@ def _sweep_items(
 
     repos = sorted(Repo(project.git_dir).root for project in scope.projects)
     details = Details(repos, sorted(failures), trash.stored_runs, _asked(request, scope, chosen))
-    notices = _notices(results, scope, trash.interruptions)
+    notices = hosts.take_notices() + _notices(results, scope, trash.interruptions)
     for pattern in scope.keep:
         if pattern not in keep.used_patterns:
             notices.append(f"--keep {pattern} matches no branch or folder")

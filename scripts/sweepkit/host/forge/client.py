@@ -9,6 +9,7 @@ from sweepkit.host import remote
 from sweepkit.host.forge import github, gitlab
 from sweepkit.host.forge.address import address_of, is_public, project_at
 from sweepkit.host.forge.model import BRANCHES_A_REQUEST, Dependents, Project, PullRequest
+from sweepkit.host.network.hosts import Unanswered, note_offline
 from sweepkit.host.repo import REMOTES, Config, Repo
 
 Reader = Callable[[Project, Sequence[str], List[str]], Iterator[PullRequest]]
@@ -45,12 +46,16 @@ class Forges:
     def pull_requests_from(self, branches: Sequence[str]) -> tuple[list[PullRequest], list[str]]:
         """The pull requests that could be read, and what went wrong.
 
-        A name also matches the branches of other people's forks.
+        A name also matches the branches of other people's forks. A forge that does not answer is left out of
+        what went wrong, since a scan names it once for all repositories.
         """
         pulls: list[PullRequest] = []
         problems: list[str] = []
         for project in dict.fromkeys(self._projects.values()):
-            pulls += _read(_BY_HEAD, project, self._names_to_send(project, branches), problems)
+            try:
+                _read(_BY_HEAD, project, self._names_to_send(project, branches), pulls, problems)
+            except Unanswered as error:
+                note_offline(self._repo.root, error)
         return pulls, list(dict.fromkeys(problems))
 
     def dependents(self, remote_name: str, branches: Sequence[str]) -> dict[str, Dependents]:
@@ -61,7 +66,12 @@ class Forges:
             return dict.fromkeys(branches, unknown)
         problems: list[str] = []
         labels: dict[str, list[str]] = {branch: [] for branch in branches}
-        for pull in _read(_BY_BASE, project, branches, problems):
+        pulls: list[PullRequest] = []
+        try:
+            _read(_BY_BASE, project, branches, pulls, problems)
+        except Unanswered as error:
+            problems.append(str(error))
+        for pull in pulls:
             if pull.state == "open" and pull.branch in labels:
                 labels[pull.branch].append(pull.label)
         unchecked = "; ".join(dict.fromkeys(problems)) or None
@@ -113,18 +123,19 @@ def _read(
     readers: dict[str, Reader],
     project: Project,
     branches: Sequence[str],
+    pulls: list[PullRequest],
     problems: list[str],
-) -> list[PullRequest]:
-    """Whatever could be read before any failure, which is added to `problems`."""
+) -> None:
+    """Adds to `pulls` whatever can be read. A failure is added to `problems`, but Unanswered is raised."""
     read = readers[project.program]
-    pulls = []
     try:
         for start in range(0, len(branches), BRANCHES_A_REQUEST):
             batch = branches[start : start + BRANCHES_A_REQUEST]
             for pull in read(project, batch, problems):
                 pulls.append(pull)  # one by one, so that a later failure does not lose an open one
+    except Unanswered:
+        raise
     except EXPECTED as error:
         problems.append(explain(error))
     except (KeyError, TypeError, AttributeError):
         problems.append(f"{project.program} gave an answer in an unknown shape")
-    return pulls

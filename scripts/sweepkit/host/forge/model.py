@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any, Iterator, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import programs
 from sweepkit.host.git import clean_environment
+from sweepkit.host.network import hosts, watching
+from sweepkit.host.network.patience import FORGE, Route
 
 BRANCHES_A_REQUEST = 50
 MOST_PAGES = 10
-_SECONDS = 60.0
 _QUIET = {
     "GH_PROMPT_DISABLED": "1",
     "GH_NO_UPDATE_NOTIFIER": "1",
@@ -53,7 +54,8 @@ def graphql(project: Project, query: str) -> tuple[Any, str]:
     """The answer's data, and what went wrong with part of it. Raises if there is no data at all."""
     program = project.program
     argv = [program, "api", "graphql", "--hostname", project.host, "-f", f"query={query}"]
-    result = programs.run(argv, _quiet_environment(), cwd="/", timeout=_SECONDS)
+    run = partial(watching.run, argv, _quiet_environment(), "/", ())
+    result = hosts.ask(Route("https", project.host, "", FORGE), project.path, run)
     if program == "gh" and result.code == _GH_LOGGED_OUT:
         raise SweepkitError("gh is logged out (gh auth login)")
     data = _data_in(result.out)

@@ -7,10 +7,13 @@ ref under refs/sweepkit/fetched/. A pin is dropped once something else holds its
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
 from sweepkit.host import refspecs, remote, tracking_refs
 from sweepkit.host.git import GitError
+from sweepkit.host.network.hosts import Unanswered, note_offline
+from sweepkit.host.network.watching import side_by_side
 from sweepkit.host.repo import HEADS, REMOTES, Config, Repo, reflogs
 from sweepkit.kinds.worktrees.targets import possible_targets
 from sweepkit.text import shell_command, some_of
@@ -31,17 +34,30 @@ class _Tip(NamedTuple):
     commit: str
 
 
+class _Listing(NamedTuple):
+    """What a remote holds."""
+
+    specs: list[str]
+    expected: dict[str, str]  # the commit that each remote-tracking ref should have
+
+
 def fetch_all(repo: Repo, config: Config) -> Fetched:
     fetched = Fetched(failed={}, deleted=set(), notices=[])
-    earlier_pins = repo.refs(PINS)
-    for name in config.remotes:
+    earlier_refs = repo.refs(PINS, REMOTES)
+    listings = side_by_side(partial(_list, repo, config), config.remotes)
+    for name, listing in zip(config.remotes, listings):
         try:
-            _fetch(repo, config, name, fetched.deleted)
+            if isinstance(listing, GitError):
+                raise listing
+            _fetch(repo, config, name, listing, earlier_refs, fetched.deleted)
+        except Unanswered as error:
+            fetched.failed[name] = str(error)
+            note_offline(repo.root, error)
         except GitError as error:
             fetched.failed[name] = str(error)
             notice = f"{name} could not be fetched ({error}); going by the last fetch"
             fetched.notices.append(notice)
-    new_pins = repo.refs(PINS).keys() - earlier_pins.keys()
+    new_pins = repo.refs(PINS).keys() - earlier_refs.keys()
     if new_pins:
         fetched.notices.append(_notice_of_pins(new_pins))
     return fetched
@@ -58,20 +74,33 @@ def _notice_of_pins(pins: Iterable[str]) -> str:
     )
 
 
-def _fetch(repo: Repo, config: Config, name: str, deleted: set[str]) -> None:
-    """The refs whose branches are gone are added to `deleted`, even if the fetch then fails."""
-    specs = _refspecs_of(repo, config, name)
+def _list(repo: Repo, config: Config, name: str) -> _Listing | GitError:
+    try:
+        specs = _refspecs_of(repo, config, name)
+        branches = remote.fetchable_branches(repo, name) if specs else {}
+    except GitError as error:
+        return error
+    return _Listing(specs, refspecs.tracking_refs(specs, branches))
+
+
+def _fetch(
+    repo: Repo, config: Config, name: str, listing: _Listing, earlier_refs: Collection[str], deleted: set[str]
+) -> None:
+    """The refs whose branches are gone are added to `deleted`, even if the fetch then fails.
+
+    Only `earlier_refs` can be gone: a ref that is newer than the listing may stand for a newer branch.
+    """
+    specs, expected = listing
     if not specs:
         return
     before = tracking_refs.tracked_commits(repo)
-    expected = refspecs.tracking_refs(specs, remote.fetchable_branches(repo, name))
     gone = set()
     about_to_move = []
     for ref, commit in before.items():
         if ref in expected:
             if expected[ref] != commit:
                 about_to_move.append(_Tip(ref, commit))
-        elif refspecs.tracks_a_branch(specs, ref):
+        elif ref in earlier_refs and refspecs.tracks_a_branch(specs, ref):
             gone.add(ref)
     deleted.update(gone)
     targets = possible_targets(repo, config, name)
@@ -79,7 +108,9 @@ def _fetch(repo: Repo, config: Config, name: str, deleted: set[str]) -> None:
     _pin(repo, about_to_move)
     try:
         _remove(repo, _in_the_way(gone, expected.keys()), before)
-        remote.fetch(repo, name, specs)
+        is_up_to_date = refspecs.names_all_branches(specs) and expected.items() <= before.items()
+        if not (is_up_to_date and remote.is_on_a_host(repo, name)):  # that spares the host a second connection
+            remote.fetch(repo, name, specs)
         _prune(repo, gone, targets)
     finally:
         # Someone may have pushed since the remote was listed.

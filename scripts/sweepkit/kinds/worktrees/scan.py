@@ -18,6 +18,7 @@ from sweepkit.host import git
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.history import REPLAY_NEEDS, can_replay
 from sweepkit.host.inbound_links import Links
+from sweepkit.host.network import hosts
 from sweepkit.host.remote import push_urls
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
@@ -40,7 +41,7 @@ def scan(repo: Repo, options: Options, progress: Progress, usage: UsageProbe) ->
     items = _find_items(survey, candidates, progress)
     progress("Measuring")
     items = with_sizes(items, survey.reader.tallies())
-    notices = _notices(survey)
+    notices = hosts.take_notices() + _notices(survey)
     for pattern in options.keep:
         if pattern not in survey.keep.used_patterns:
             notices.append(f"--keep {pattern} matches no branch or worktree")
