@@ -218,6 +218,6 @@ def test_the_caches_of_known_tools(app, folder, made):
     ],
 )
 def test_which_files_were_written_together(own, others, together):
-    writes = {f"own{number}": (1000 + moment, 100) for number, moment in enumerate(own)}
-    timeline = Timeline({**writes, **{f"other{moment}": (1000 + moment, 100) for moment in others}})
+    writes = {f"own{number}": 1000 + moment for number, moment in enumerate(own)}
+    timeline = Timeline({**writes, **{f"other{moment}": 1000 + moment for moment in others}}, lambda _: 100)
     assert len(timeline.first_written(writes)) == together

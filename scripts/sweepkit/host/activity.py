@@ -21,6 +21,7 @@ from sweepkit.host.worktree_list import Worktree
 
 DAY_SECONDS = 86400
 _ONE_WRITE_SECONDS = 1
+_REFLOG_LINE = re.compile(rb"[^>]*> (\d+) [+-]\d+(?:\t|$)")  # OLD NEW NAME <ADDRESS> TIME ZONE<tab>MESSAGE
 _SWITCH = re.compile(r"checkout: moving from (\S+) to (\S+)")
 
 
@@ -30,13 +31,24 @@ def days_since(moment: float) -> float:
 
 def last_commit_or_checkout(worktree: Worktree) -> float:
     """HEAD's reflog has both. With no reflog, the commit's own time stands in."""
+    switched_at = disk.newest_change([os.path.join(worktree.admin_dir, "HEAD")])
+    return max(_end_of_reflog_file(worktree) or _as_git_tells(worktree), switched_at)
+
+
+def _end_of_reflog_file(worktree: Worktree) -> int | None:
+    """This saves starting git for each checkout. A reftable repository has no such file."""
+    text = disk.read_bytes(os.path.join(worktree.admin_dir, "logs", "HEAD")) or b""
+    last = _REFLOG_LINE.match(text.rstrip(b"\n").rpartition(b"\n")[2])
+    return int(last[1]) if last else None
+
+
+def _as_git_tells(worktree: Worktree) -> int:
     show_one = ("log", "-1", "--no-show-signature", "--date=unix")
     selector = worktree.git.attempt(*show_one, "--walk-reflogs", "--format=%gd", "HEAD", "--").text
     moment = selector.strip().rpartition("{")[2].rstrip("}")  # it reads "HEAD@{TIME}"
     if not moment.isdigit():
         moment = worktree.git.attempt(*show_one, "--format=%ct", "HEAD", "--").text.strip()
-    switched_at = disk.newest_change([os.path.join(worktree.admin_dir, "HEAD")])
-    return max(int(moment or 0), switched_at)
+    return int(moment or 0)
 
 
 def last_change_to_a_file(root: str, recent: float, known: Mapping[str, float]) -> float:

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from itertools import filterfalse
-from typing import Collection, Iterable, Iterator, Mapping, NamedTuple
+from typing import Collection, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.blobs import blob_id as blob_id
@@ -126,8 +126,8 @@ def staged_paths(worktree: Worktree) -> list[str]:
     return rows(git("diff-index", *options, "HEAD", "--"), "\0")
 
 
-def read_index(git: Git) -> dict[str, IndexEntry]:
-    return _parse_index(rows(git(*_LIST_INDEX), "\0"))
+def read_index(git: Git, pathspecs: Sequence[str] = ()) -> dict[str, IndexEntry]:
+    return _parse_index(rows(git(*_LIST_INDEX, "--", *pathspecs), "\0"))
 
 
 def _split_index(git: Git) -> tuple[set[str], dict[str, IndexEntry]]:

@@ -93,7 +93,7 @@ class CheckoutReader:
         self.ignored(worktree)  # this summarises its output
         known = self._readings[worktree.path].summaries
         if not worktree.is_main:  # a linked worktree is measured too, so all of it is walked in any case
-            whole = summaries.of_worktree(worktree.path, known)
+            whole = known.get(worktree.path) or summaries.of_worktree(worktree.path, known)
             if whole:
                 known[worktree.path] = whole
                 return whole.last_change

@@ -71,8 +71,12 @@ def _run_in_forks(scans: Sequence[Scan], tables: Tables, progress: Progress, row
 
 
 def run_in_turn(scans: Sequence[Scan], tables: Tables) -> list[Found]:
-    """A repository that cannot be read fails them all in one way, which only the last one reports."""
-    founds = [_run_here(scan, tables) for scan in scans]
+    """A repository that cannot be read fails them all in one way, which only the last one reports.
+
+    The last runs first. Kinds come before those that hold them, so it reads the most, and the others reuse that.
+    """
+    founds = [_run_here(scan, tables) for scan in reversed(scans)]
+    founds.reverse()
     for number, found in enumerate(founds[:-1]):
         if found.failure and founds[-1].failure:
             founds[number] = replace(found, failure="")

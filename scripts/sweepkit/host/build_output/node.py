@@ -32,8 +32,8 @@ _BOOKKEEPING = re.compile(r"\.pnpm/lock\.yaml|\.package-map\.json")
 # pnpm writes this after the project's own install scripts, however long they take.
 _WORKSPACE_STATE = re.compile(r"\.pnpm-workspace-state(?:-v\d+)?\.json")
 _WORKSPACE_STATE_TEXT = re.compile(rb'\{\s*"lastValidatedTimestamp": *\d+,.*\}\n?', re.DOTALL)
-# Only for speed: any regular file that is plumbing starts like this.
-_BETWEEN_PACKAGES = re.compile(r"\.(?!pnpm/[^/]+/)|.*\.bin/", re.DOTALL)
+# Only for speed: any regular file that is plumbing starts like this, or is a command.
+_BETWEEN_PACKAGES = re.compile(r"\.(?!pnpm/[^/]+/)")
 _NATIVE_BUILD = re.compile(r"(?P<package>.+?)/build/(?:Release|Debug)/.+\.(?:node|o|a|d)")
 
 # pnpm writes these a little after its record.
@@ -63,9 +63,10 @@ class NodeModules:
     def accounted_for(self, files: Files) -> set[str]:
         plumbing = set()
         old_enough = {}
-        between_packages = set(filter(_BETWEEN_PACKAGES.match, files))
         for path, status in files.items():
-            if (path in between_packages or not stat.S_ISREG(status.st_mode)) and self._is_plumbing(path, status):
+            is_between = path[0] == "." and _BETWEEN_PACKAGES.match(path)
+            may_be_plumbing = is_between or ".bin/" in path or not stat.S_ISREG(status.st_mode)
+            if may_be_plumbing and self._is_plumbing(path, status):
                 plumbing.add(path)
             elif status.st_mtime <= self._installed_at:
                 old_enough[path] = status
@@ -79,13 +80,13 @@ class NodeModules:
         return recipe_for(self._record, root)
 
     def _clocks_of(self, files: Files) -> _Clocks:
-        modified = {}
-        changed = {}
-        for path, status in files.items():
-            modified[path] = (status.st_mtime, status.st_size)
-            changed[path] = (status.st_ctime, status.st_size)
-        modified[_RECORD] = (self._installed_at, 0)
-        return _Clocks(Timeline(modified), Timeline(changed))
+        def size_of(path: str) -> int:
+            return 0 if path == _RECORD else files[path].st_size
+
+        modified = {path: status.st_mtime for path, status in files.items()}
+        changed = {path: status.st_ctime for path, status in files.items()}
+        modified[_RECORD] = self._installed_at
+        return _Clocks(Timeline(modified, size_of), Timeline(changed, size_of))
 
     def _is_plumbing(self, path: str, status: os.stat_result) -> bool:
         """Whether it is one of the caches, links and records that lie between the packages."""
@@ -122,7 +123,8 @@ class NodeModules:
 
         packages: dict[str, Files] = defaultdict(dict)
         for path, status in files.items():
-            package = package_of(path.rpartition("/")[0])
+            folder = path.rpartition("/")[0]
+            package = package_by_folder.get(folder) or package_of(folder)  # the first look is only for speed
             if package:
                 packages[package][path] = status
         return packages

@@ -175,9 +175,10 @@ class Unpacked:
             package = in_package.match(path)
             if package and package[1] in names and status.st_mtime <= end:
                 packages[package[0]].append(path)
-                modified[path] = (status.st_mtime, status.st_size)
-                changed[path] = (status.st_ctime, status.st_size)
-        by_mtime, by_ctime = Timeline(modified), Timeline(changed)
+                modified[path] = status.st_mtime
+                changed[path] = status.st_ctime
+        sizes = {path: files[path].st_size for path in modified}
+        by_mtime, by_ctime = Timeline(modified, sizes.__getitem__), Timeline(changed, sizes.__getitem__)
         unpacked = set()
         for paths in packages.values():
             together = by_mtime.majority(paths) & by_ctime.majority(paths)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from functools import partial
-from typing import Container, Iterator, Mapping, NamedTuple, Sequence
+from typing import Callable, Container, Iterator, Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import checkout, disk, file_history, fs
@@ -41,7 +41,7 @@ def list_markdown(repo: Repo, here: str, remotes: bool) -> Listing:
     head = file_history.head_commit(git)
     with Task(partial(_history_up_to, git, head)) as reading_history:  # git walks it while we read the checkout
         on_head = file_history.files_at(git, head)
-        found, present = _in_checkout(git, here, on_head, notices)
+        found, present = _in_checkout(git, here, lambda: on_head, notices)
     written, deleted, latest = reading_history.result()
     held_by_head = {version.blob for version in written}
 
@@ -71,17 +71,26 @@ def _history_up_to(git: Git, head: str) -> History:
     return file_history.walk(git, [head], places.is_markdown)
 
 
-def _in_checkout(git: Git, root: str, on_head: Container[str], notices: list[str]) -> tuple[list[ListedFile], set[str]]:
-    """This returns the checkout's markdown, and the paths of all its files that are not ignored."""
-    index = checkout.read_index(git)
+def _in_checkout(
+    git: Git, root: str, on_head: Callable[[], Container[str]], notices: list[str], pathspecs: Sequence[str] = ()
+) -> tuple[list[ListedFile], set[str]]:
+    """This returns the checkout's markdown, and the paths of its files that are not ignored.
+
+    `pathspecs` narrow the reading of the index, and so those paths too.
+    """
+    index = checkout.read_index(git, pathspecs)
     changed, untracked, ignored = checkout.read_status(git, each_file=True)
     edited = set(changed)
+    staged = {path for path in edited if places.is_markdown(path)}
+    if staged:  # what git does not call changed is in HEAD, so most checkouts need no listing of that
+        committed = on_head()
+        staged = {path for path in staged if path not in committed}
     found = []
     for path in filter(places.is_markdown, index):
         entry = index[path]
         if not entry.mode.startswith("100"):  # a symlink or a submodule
             continue
-        tracking = COMMITTED if path in on_head else STAGED
+        tracking = STAGED if path in staged else COMMITTED
         if path in edited or entry.assumed_unchanged or entry.skip_worktree:
             found.append(ListedFile(path, root, tracking))
         else:
@@ -106,8 +115,8 @@ def _in_other_worktrees(worktrees: Sequence[Worktree], here: str, notices: list[
         if not worktree.admin_dir or not fs.is_present(f"{worktree.path}/.git"):
             continue
         try:
-            on_its_head = file_history.files_at(worktree.git, worktree.commit)
-            files, _ = _in_checkout(worktree.git, worktree.path, on_its_head, notices)
+            on_its_head = partial(file_history.files_at, worktree.git, worktree.commit)
+            files, _ = _in_checkout(worktree.git, worktree.path, on_its_head, notices, places.PATHSPECS)
         except EXPECTED as error:
             notices.append(f"the worktree {worktree.path} could not be read: {explain(error)}")
             continue
