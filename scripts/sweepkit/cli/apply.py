@@ -24,7 +24,7 @@ from sweepkit.kinds import all_kinds
 from sweepkit.reports import acting, outcomes
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import Report, print_report
-from sweepkit.review import drafts
+from sweepkit.review import draft_files
 from sweepkit.text import counted, human_size, some_of
 
 
@@ -51,7 +51,7 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     plan = read_plan(path, all_kinds())
     if args.repo:
         _check_repo(plan, args.repo)
-    overruled = drafts.overruled(plan, path)
+    overruled = draft_files.overruled(plan, path)
     decide = [*(f"{item.id}={LATER}" for item in overruled), *args.decide]
     choices = Choices(args.only, args.also, decide, is_reviewed=args.plan is None)
     result = apply_plan(plan, choices, args.apply, vars(args))

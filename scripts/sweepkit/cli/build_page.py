@@ -17,7 +17,7 @@ from sweepkit.reports.fitting import print_fitted, print_lines
 from sweepkit.reports.invocation import Invocation, invocation_of
 from sweepkit.reports.report import summary_line
 from sweepkit.review.decks import Deck, open_deck
-from sweepkit.review.drafts import drafts_path
+from sweepkit.review.draft_files import drafts_path
 from sweepkit.review.inbox import Inbox
 from sweepkit.review.page import Page
 from sweepkit.review.server import review_server

@@ -18,7 +18,8 @@ from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import wants_colour
 from sweepkit.review.cards import Card
 from sweepkit.review.decks import Deck, open_deck
-from sweepkit.review.drafts import Keeper, TakenUp, drafts_path
+from sweepkit.review.draft_files import drafts_path
+from sweepkit.review.drafts import Keeper, TakenUp
 from sweepkit.review.ending import ending_of
 from sweepkit.review.screen import picture
 from sweepkit.review.session import FINISH, LOOK, QUIT, VIEW, WRITE, Session

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from typing import Any, Collection, Sequence
 
-from sweepkit.core import codec, expiry, purged_runs, run_listing
+from sweepkit.core import codec, expiry, purged_runs
 from sweepkit.core.journal import FILE_NAME, Entry, Run
 from sweepkit.core.state import exclusive, state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
@@ -133,4 +133,8 @@ def interruptions(runs: Sequence[Run]) -> list[str]:
 
 def describe(runs: Sequence[Run]) -> list[dict[str, Any]]:
     """The JSON of `run_listing.list_runs`."""
+    if not runs:
+        return []
+    from sweepkit.core import run_listing  # it loads all of undo
+
     return [codec.encode(listed) for listed in run_listing.list_runs(runs)]

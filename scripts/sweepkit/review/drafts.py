@@ -12,14 +12,13 @@ from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core import codec
 from sweepkit.core.item import KEEP, LATER, AnyItem, Decision
-from sweepkit.core.plan import Plan
-from sweepkit.core.plan_file import read_plan, to_document, write_plan
+from sweepkit.core.plan_file import to_document, write_plan
 from sweepkit.errors import SweepkitError, explain
 from sweepkit.host import disk, fs
 from sweepkit.host.paths import short_path
-from sweepkit.kinds import all_kinds
 from sweepkit.review.cards import Card, warning_of
 from sweepkit.review.decks import Deck
+from sweepkit.review.draft_files import decided_items, drafts_path, stamp_of
 from sweepkit.review.ending import Remark
 from sweepkit.text import counted
 
@@ -47,19 +46,6 @@ class TakenUp(NamedTuple):
         if len(self.dropped) > _MOST_DROPPED:
             lines.append(f"  and {len(self.dropped) - _MOST_DROPPED:,} more")
         return [*lines, *self.notices]
-
-
-def drafts_path(verdicts_path: str) -> str:
-    return f"{verdicts_path}.drafts"
-
-
-def stamp_of(verdicts_path: str) -> list[tuple[int, int] | None]:
-    """It changes whenever the verdicts or their drafts are written."""
-    stamp: list[tuple[int, int] | None] = []
-    for path in (verdicts_path, drafts_path(verdicts_path)):
-        status = fs.target_status(path) if fs.is_file(path) else None
-        stamp.append((status.st_ino, status.st_mtime_ns) if status else None)
-    return stamp
 
 
 def exist(verdicts_path: str) -> bool:
@@ -98,7 +84,7 @@ def take_up(deck: Deck, verdicts_path: str) -> TakenUp:
     notices = []
     for path, kept in ((verdicts_path, written), (drafts_path(verdicts_path), drafts)):
         try:
-            earlier_items = _decided_items(path)
+            earlier_items = decided_items(path)
         except SweepkitError:
             notices.append(f"{short_path(path)} holds no verdicts that can be read. {_copy_aside(path)}")
             continue
@@ -121,25 +107,8 @@ def left_in(paths: Sequence[str]) -> set[str]:
     names = {}
     for path in paths:
         with suppress(SweepkitError):  # the review that takes it up says that it cannot be read
-            names.update({item.id: item.decision.name for item in _decided_items(path)})
+            names.update({item.id: item.decision.name for item in decided_items(path)})
     return {item_id for item_id, name in names.items() if name in (LATER, KEEP)}
-
-
-def overruled(plan: Plan, verdicts_path: str) -> list[AnyItem]:
-    """The items of a verdicts file that a later review decided otherwise, and then left without writing."""
-    written, drafted = stamp_of(verdicts_path)
-    if not written or not drafted or drafted[1] < written[1]:
-        return []
-    drafts = {}
-    with suppress(SweepkitError):
-        drafts = {item.id: item.decision for item in _decided_items(drafts_path(verdicts_path))}
-    return [item for item in plan.items if item.decision.name and drafts.get(item.id, item.decision) != item.decision]
-
-
-def _decided_items(path: str) -> list[AnyItem]:
-    if not fs.is_file(path) or not fs.target_status(path).st_size:
-        return []
-    return [item for item in read_plan(path, all_kinds()).items if item.decision.name]
 
 
 def _copy_aside(path: str) -> str:

@@ -11,7 +11,8 @@ from sweepkit.host import fs
 from sweepkit.review.cards import Card
 from sweepkit.review.data import DraftChanges, SentDecision
 from sweepkit.review.decks import Deck
-from sweepkit.review.drafts import save_drafts, stamp_of, take_up
+from sweepkit.review.draft_files import stamp_of
+from sweepkit.review.drafts import save_drafts, take_up
 
 _NOT_IN_THE_PLAN = "the batch names something that is not in this plan"
 

@@ -10,7 +10,6 @@ import json
 import os
 from contextlib import closing
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from sweepkit.errors import SweepkitError
@@ -105,6 +104,8 @@ def _conductor_workspaces(database: str) -> _Workspaces | None:
 
 
 def _workspace_rows(database: str) -> list[dict[str, object]] | None:
+    from pathlib import Path  # it is slow to load, and seldom needed
+
     try:
         import sqlite3  # some builds of Python lack it
     except ImportError:

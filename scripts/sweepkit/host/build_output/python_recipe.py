@@ -11,7 +11,6 @@ import json
 import os
 import re
 import shlex
-from urllib.parse import unquote
 
 from sweepkit.host import disk
 from sweepkit.host.build_output.model import Recipe, as_argument, content_of, run_in
@@ -102,6 +101,8 @@ def _installed(folder: str) -> list[list[str]]:
 
 def _from_origin(direct_url: bytes, project: str) -> list[str]:
     """For a package that came from a folder, a file or a repository. Nothing if it is damaged."""
+    from urllib.parse import unquote  # it is slow to load, and seldom needed
+
     try:
         origin = json.loads(direct_url)
         url = str(origin["url"])

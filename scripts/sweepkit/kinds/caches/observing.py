@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import plistlib
 import re
 import time
 from typing import Sequence
-from xml.parsers.expat import ExpatError
 
 from sweepkit.core.occupancy import any_use
 from sweepkit.errors import EXPECTED, explain
@@ -18,7 +16,6 @@ from sweepkit.host.processes.table import ProcessTable
 from sweepkit.kinds.caches.data import INSTALLED, Options
 from sweepkit.kinds.caches.facts import APPS, NEVER_DELETED, CacheFacts, Content, Folder, Target
 
-_BAD_PLIST = (*EXPECTED, ValueError, LookupError, TypeError, ExpatError)
 _PROFILE_MARKERS = {"Local State", "Default", "logins.json"}
 _REAL_PROFILES = (
     "Library/Application Support/Google/Chrome",
@@ -98,10 +95,13 @@ def _bundle_id(program: str) -> str | None:
     bundle, is_bundled, _ = program.partition(".app/Contents/")
     if not is_bundled:
         return None
+    import plistlib  # it is slow to load, and seldom needed
+    from xml.parsers.expat import ExpatError
+
     try:
         info = plistlib.loads(disk.read_bytes(f"{bundle}.app/Contents/Info.plist") or b"")
         return str(info["CFBundleIdentifier"])
-    except _BAD_PLIST:
+    except (*EXPECTED, ValueError, LookupError, TypeError, ExpatError):
         return None
 
 

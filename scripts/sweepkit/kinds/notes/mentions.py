@@ -12,7 +12,6 @@ import posixpath
 import re
 from collections import defaultdict
 from typing import Collection, Iterable, Iterator
-from urllib.parse import unquote
 
 from sweepkit.kinds.notes import places
 
@@ -126,7 +125,11 @@ class Resolver:
 
     def _as_path(self, mention: str) -> str:
         """This takes off escapes, and whatever comes before the path within the repository."""
-        mention = unquote(mention).replace("\\_", "_").replace("\\", "/")
+        if "%" in mention:
+            from urllib.parse import unquote  # it is slow to load, and seldom needed
+
+            mention = unquote(mention)
+        mention = mention.replace("\\_", "_").replace("\\", "/")
         if mention.startswith(("http://", "https://")):
             address = _FORGE_ADDRESS.match(mention)
             return f"/{address[1]}" if address else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import calendar
 import math
 import os
 import re
@@ -57,6 +56,8 @@ def _date_in_name(note: Note) -> float:
     date = _DATE.search(os.path.basename(note.path))
     if not date:
         return math.inf
+    import calendar  # it is slow to load, and seldom needed
+
     return calendar.timegm((*map(int, date.groups()), 0, 0, 0))
 
 
