@@ -113,11 +113,14 @@ class WorktreeKind(Kind[WorktreeFacts, WorktreeData]):
 
     def scans(self, scope: Scope) -> list[Scan]:
         """Each of these finds the items of all four kinds in one project."""
+        from sweepkit.kinds.worktrees.link_index import LinkIndex
         from sweepkit.kinds.worktrees.scan import sweep_project
 
+        index = LinkIndex()
+        index.read_what_is_shared([project.git_dir for project in scope.projects])
         scans = []
         for project in scope.projects:
-            run = partial(sweep_project, project, self.sweep_options(scope), scope.readers[project])
+            run = partial(sweep_project, project, self.sweep_options(scope), scope.readers[project], index)
             scans.append(Scan(project.checkout, "worktrees", run, shares_reader=True))
         return scans
 

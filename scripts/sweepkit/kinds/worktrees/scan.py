@@ -27,6 +27,7 @@ from sweepkit.kinds.worktrees.data import TOOL, Details, Kept, Options, RemoteBr
 from sweepkit.kinds.worktrees.facts import WorktreeFacts
 from sweepkit.kinds.worktrees.judge_folders import POOL_SLOT
 from sweepkit.kinds.worktrees.kinds import BRANCH, REMOTE_BRANCH, STRAY, WORKTREE
+from sweepkit.kinds.worktrees.link_index import LinkIndex
 from sweepkit.kinds.worktrees.repositories import open_evidence
 from sweepkit.kinds.worktrees.standing import Standings
 from sweepkit.kinds.worktrees.strays import Stray, find_strays
@@ -37,7 +38,7 @@ from sweepkit.kinds.worktrees.usage import UsageProbe
 def scan(repo: Repo, options: Options, progress: Progress, usage: UsageProbe) -> Plan:
     progress("Reading the repository" if options.offline else "Fetching")
     survey = _survey(repo, options, usage, CheckoutReader(Links([repo.git_dir])))
-    candidates = _Candidates(survey)
+    candidates = _Candidates(survey, LinkIndex())
     items = _find_items(survey, candidates, progress)
     progress("Measuring")
     items = with_sizes(items, survey.reader.tallies())
@@ -50,10 +51,12 @@ def scan(repo: Repo, options: Options, progress: Progress, usage: UsageProbe) ->
     return Plan(TOOL, items, notices, codec.encode(options), codec.encode(details))
 
 
-def sweep_project(project: Project, options: Options, reader: CheckoutReader, tables: Tables) -> Found:
+def sweep_project(
+    project: Project, options: Options, reader: CheckoutReader, index: LinkIndex, tables: Tables
+) -> Found:
     """The pool's slots are worktrees too, but in a sweep the pool reports on them."""
     survey = _survey(project.open(), options, _usage_later(tables), reader)
-    found = _find_items(survey, _Candidates(survey), lambda _: None)
+    found = _find_items(survey, _Candidates(survey, index), lambda _: None)
     items = [item for item in found if not _is_pool_slot(item)]
     return Found(items, _notices(survey), keep_patterns_used=survey.keep.used_patterns, counted=reader.tallies())
 
@@ -91,7 +94,7 @@ def _is_pool_slot(item: AnyItem) -> bool:
 class _Candidates:
     """What a repository holds, sorted into what is judged and what is never offered."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, index: LinkIndex) -> None:
         self._survey = survey
         self.worktrees: list[Worktree] = []
         self.branches: list[str] = []  # those with no worktree
@@ -106,7 +109,7 @@ class _Candidates:
         for name in survey.branches:
             if name not in checked_out and not self._set_aside(branch=name):
                 self.branches.append(name)
-        for stray in find_strays(survey.repo, survey.worktrees):
+        for stray in find_strays(survey.repo, survey.worktrees, index):
             if not self._set_aside(path=stray.path):
                 self.strays.append(stray)
 

@@ -21,7 +21,8 @@ from sweepkit.host import disk, fs, worktree_files
 from sweepkit.host.agents import places
 from sweepkit.host.paths import distinct, folded, identity, is_same, is_within, relative_to
 from sweepkit.host.repo import Repo
-from sweepkit.host.worktree_list import Worktree, linked_admin_dir
+from sweepkit.host.worktree_list import Worktree
+from sweepkit.kinds.worktrees.link_index import LinkIndex, link_of
 
 _LINKED = "its .git file points at this repository"
 _AMONG_WORKTREES = "it lies among this repository's worktrees"
@@ -33,8 +34,8 @@ class Stray(NamedTuple):
     moved: bool  # git still has its entry, under another path
 
 
-def find_strays(repo: Repo, worktrees: Sequence[Worktree]) -> list[Stray]:
-    return _Finder(repo, worktrees).all_strays()
+def find_strays(repo: Repo, worktrees: Sequence[Worktree], index: LinkIndex) -> list[Stray]:
+    return _Finder(repo, worktrees).all_strays(index)
 
 
 def find_stray(repo: Repo, worktrees: Sequence[Worktree], path: str) -> Stray | None:
@@ -50,11 +51,13 @@ class _Finder:
         # These are identities, since git may spell a worktree's path differently from the disk.
         self._listed = set(filter(None, [identity(worktree.path) for worktree in worktrees]))
 
-    def all_strays(self) -> list[Stray]:
+    def all_strays(self, index: LinkIndex) -> list[Stray]:
         strays = []
-        for container in self._containers():
+        for container in filter(fs.is_dir, self._containers()):
             with suppress(*EXPECTED):  # a folder that cannot be read offers nothing
-                strays += self._strays_among(container, disk.names_in(container))
+                strays += self._strays_among(container, self._names_worth_a_look(container, index))
+        if self._listed.issuperset(map(identity, index.in_agents_folders(self._repo.git_dir))):
+            return sorted(strays)
         found = {identity(stray.path) for stray in strays}
         for folder in places.all_checkouts(self._listed):
             if identity(folder) in found:
@@ -82,6 +85,11 @@ class _Finder:
         folders += sorted({os.path.dirname(worktree.path) for worktree in self._worktrees})
         real_folders = distinct(map(fs.real_path, folders))
         return [folder for folder in real_folders if not is_within(folder, pools_dir())]
+
+    def _names_worth_a_look(self, container: str, index: LinkIndex) -> list[str]:
+        if self._is_dedicated(container):
+            return disk.names_in(container)
+        return list(map(os.path.basename, index.in_container(container, self._repo.git_dir)))
 
     def _strays_among(self, container: str, names: Sequence[str]) -> list[Stray]:
         strays, plain_folders = [], []
@@ -113,7 +121,7 @@ class _Finder:
         return Stray(folder, _LINKED, self._is_moved(admin_dir))
 
     def _link_to_this_repository(self, folder: str) -> str | None:
-        admin_dir = _link_of(folder)
+        admin_dir = link_of(folder)
         our_entries = os.path.join(self._repo.git_dir, "worktrees")
         if admin_dir and is_same(os.path.dirname(admin_dir), our_entries):
             return admin_dir
@@ -125,7 +133,7 @@ class _Finder:
             return False
         for worktree in self._worktrees:
             is_its_entry = is_same(worktree.admin_dir, admin_dir)
-            if is_its_entry and is_same(_link_of(worktree.path) or "", admin_dir):
+            if is_its_entry and is_same(link_of(worktree.path) or "", admin_dir):
                 return False
         return True
 
@@ -187,10 +195,3 @@ class _Finder:
 
 def _looks_like_checkout(folder: str) -> bool:
     return fs.is_present(os.path.join(folder, ".git"))
-
-
-def _link_of(folder: str) -> str | None:
-    try:
-        return linked_admin_dir(folder)
-    except EXPECTED:
-        return None
