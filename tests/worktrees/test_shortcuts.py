@@ -73,7 +73,7 @@ def test_only_the_right_guess_is_replayed(project, monkeypatch, tmp_path, name):
     monkeypatch.setattr(search, "_FAR", 0)
     tip = project.branch("fix", {"app.txt": edited(1)})
     if name != "app.txt":
-        project.advance({"app.txt": None, name: LINES})
+        project.advance({"app.txt": None, name: LINES, "lib.txt": f"uses {name}\n"})
     for line in (20, 25, 30):
         project.advance({name: edited(line, text=(project.root / name).read_text())})
     landing = project.squash("fix")
