@@ -94,3 +94,15 @@ def test_young_branches_cost_one_walk_of_the_history(project, monkeypatch, tmp_p
     assert "1 commit ahead" in project.scan("--offline").text("live")
     calls = log.read_text()
     assert calls.count("--max-count") + calls.count("rev-list") == 1
+
+
+@replays
+def test_a_squash_is_found_among_likelier_commits_when_part_of_it_landed_first(project):
+    """Each later commit grows one of the files by as much as the branch did, and the squash does not."""
+    project.branch("fix", {"app.txt": edited(1, 5), "lib.txt": edited(1, 5)})
+    project.advance({"app.txt": edited(1), "lib.txt": edited(1)})
+    landing = project.squash("fix")
+    for line in range(10, 40, 6):
+        app, lib = ((project.root / name).read_text() for name in ("app.txt", "lib.txt"))
+        project.advance({"app.txt": edited(line, line + 2, text=app), "lib.txt": edited(line, text=lib)})
+    assert project.scan("--offline").find("fix")["landed_as"] == landing

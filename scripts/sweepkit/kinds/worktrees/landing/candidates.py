@@ -16,6 +16,7 @@ from sweepkit.kinds.worktrees.landing.timeline import Timeline
 # A branch gets at most this many replays.
 _MOST_THAT_FIT = 120
 _MOST_MISFITS = 4
+_MOST_SOON_AFTER = 4
 
 
 def possible(spans: Iterable[Span], ours: Change, base_age: int, graph: Graph, timeline: Timeline) -> list[Span]:
@@ -120,7 +121,14 @@ class Ranking:
                 misfits.append(span)
             else:
                 fitting.append(span)
-        return fitting[:_MOST_THAT_FIT] + misfits[:_MOST_MISFITS]
+        soonest = self._soonest_after(tip_time, misfits[_MOST_MISFITS:])
+        return fitting[:_MOST_THAT_FIT] + misfits[:_MOST_MISFITS] + soonest
+
+    def _soonest_after(self, moment: int, spans: Sequence[Span]) -> list[Span]:
+        """Where part of the work landed first, sizes say nothing, but the rest tends to follow soon."""
+        later = [span for span in spans if self._graph.inside[span.end].time >= moment]
+        later.sort(key=lambda span: self._graph.age[span.end], reverse=True)
+        return later[:_MOST_SOON_AFTER]
 
     def _growth_of(self, span: Span) -> dict[str, int]:
         ends = (span.start, span.end)
