@@ -45,6 +45,7 @@ run processes
 run pool --bazel "$bazel"
 run hooks
 run sweep devlyn-cli
+run hosts
 run parsers
 run scaling
 run style

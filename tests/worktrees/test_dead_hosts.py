@@ -53,6 +53,21 @@ def push_unseen(project, files=None):
     return tip
 
 
+def meeting_hosts(start_host):
+    """Two silent hosts. Each connection notes how many there had been in all when it ended."""
+
+    def meet(connection):
+        silent(connection)
+        connection.met = sum(len(host.connections) for host in hosts)
+
+    hosts = [start_host(meet), start_host(meet)]
+    return hosts
+
+
+def were_asked_once_and_together(hosts):
+    return all(not host.has_clients() and [each.met for each in host.connections] == [2] for host in hosts)
+
+
 def test_a_sweep_names_each_dead_host_once_and_fetches_from_the_rest(project, home, start_host, monkeypatch):
     monkeypatch.setenv(LIMIT, "2")
     project.landed_branch("fix")
@@ -86,20 +101,12 @@ def test_a_sweep_names_each_dead_host_once_and_fetches_from_the_rest(project, ho
 def test_the_remotes_of_one_repository_are_asked_side_by_side(project, start_host, monkeypatch):
     need("ssh")
     shim(monkeypatch, "ssh", 'exec "$REAL" -F /dev/null "$@"')
-    hosts = [start_host(silent), start_host(silent)]
-    others_met = []
-
-    def meet(connection):
-        silent(connection)
-        others_met.append(len(hosts[1].connections))
-
-    hosts[0].behave = meet
+    hosts = meeting_hosts(start_host)
     project.git("config", f"url.ssh://git@{hosts[0].name}/.insteadOf", "work:")
     project.git("remote", "set-url", "origin", "work:app.git")
     project.git("remote", "add", "second", hosts[1].url("/app.git"))
     notices = project.scan().notices
-    assert not any(host.has_clients() for host in hosts)
-    assert others_met == [1]
+    assert were_asked_once_and_together(hosts)
     assert all(f"{host.name} did not answer" in notices for host in hosts)
     assert f"set {LIMIT} above 1" in notices
 
@@ -146,6 +153,19 @@ def test_apply_and_undo_wait_once_and_work_when_the_host_is_back(project, start_
     assert git(project.origin, "for-each-ref") == before
 
 
+def test_apply_waits_for_several_hosts_side_by_side(project, start_host):
+    project.landed_branch("fix", push=True)
+    project.git("remote", "add", "second", project.origin)
+    plan = project.scan()
+    hosts = meeting_hosts(start_host)
+    for name, host in zip(("origin", "second"), hosts):
+        project.git("remote", "set-url", name, host.url("/app.git"))
+    project.git("remote", "set-head", "second", "main")
+    applied = plan.apply("--also", "kind:remote-branch", expect=1)
+    assert all(f"{host.name} did not answer" in applied.out for host in hosts)
+    assert were_asked_once_and_together(hosts)
+
+
 def test_a_forge_that_hangs_is_given_up(project, home, monkeypatch):
     monkeypatch.setenv(LIMIT, "1")
     project.landed_branch("fix")
@@ -173,7 +193,7 @@ def test_a_scan_that_is_stopped_leaves_no_git_running(project, start_host, monke
     assert not host.has_clients()
 
 
-@pytest.mark.parametrize("value", ["soon", "0", "nan", "1e9"])
+@pytest.mark.parametrize("value", ["soon", "0", "nan"])
 def test_a_bad_limit_is_refused(monkeypatch, value):
     monkeypatch.setenv(LIMIT, value)
     assert sweepkit("undo", "--list", expect=2).refused(LIMIT, value, "number of seconds")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
 from typing import Mapping, Sequence
@@ -9,7 +10,8 @@ from typing import Mapping, Sequence
 from sweepkit.host.git import GitError, rows, version
 from sweepkit.host.network import git_requests
 from sweepkit.host.network.hosts import Unanswered
-from sweepkit.host.network.patience import FETCH, LIST, PUSH
+from sweepkit.host.network.patience import FETCH, LIST, PUSH, STRIKES
+from sweepkit.host.network.watching import side_by_side
 from sweepkit.host.repo import HEADS, REMOTES, Config, Repo
 from sweepkit.text import redact
 
@@ -71,6 +73,23 @@ def branches(repo: Repo, remote: str) -> dict[str, str]:
     if places[0] == url(repo, remote):
         return fetchable_branches(repo, remote)  # by name, so that the remote's settings count
     return fetchable_branches(repo, places[0])
+
+
+def try_hosts(remotes: Sequence[tuple[Repo, str]]) -> None:
+    """Find out which of the hosts that these remotes push to are dead, side by side and not each in its turn."""
+    by_host = defaultdict(list)
+    for repo, name in remotes:
+        for address in push_urls(repo, name):
+            route = git_requests.route_to(address, LIST)
+            if route:
+                by_host[route].append((repo, name if address == url(repo, name) else address))
+    if len(by_host) > 1:
+        side_by_side(_try_host, [place for places in by_host.values() for place in places[:STRIKES]])
+
+
+def _try_host(place: tuple[Repo, str]) -> None:
+    with suppress(GitError):  # a later request meets the same failure, and reports it
+        default_branch(*place)
 
 
 def fetchable_branches(repo: Repo, place: str) -> dict[str, str]:

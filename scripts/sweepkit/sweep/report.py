@@ -11,6 +11,7 @@ from sweepkit.core.item import SHELVE, AnyItem
 from sweepkit.core.plan import Plan
 from sweepkit.core.space import safe_space, space_added
 from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
+from sweepkit.host.network.hosts import is_about_a_host
 from sweepkit.host.paths import short_path
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.plans import next_step
@@ -78,9 +79,11 @@ def _heading(details: Details) -> str:
 
 
 def _first_notices(plan: Plan, out: str | None) -> Sequence[str]:
-    if len(plan.notices) <= _MOST_NOTICES:
+    """Those about hosts come first in the plan, and are all shown."""
+    room = max(_MOST_NOTICES, sum(map(is_about_a_host, plan.notices)) + 1)
+    if len(plan.notices) <= room:
         return plan.notices
-    shown = plan.notices[: _MOST_NOTICES - 1]
+    shown = plan.notices[: room - 1]
     rest = f"{len(plan.notices) - len(shown)} more notes are in the plan"
     if not out:
         rest += ", which --json prints"

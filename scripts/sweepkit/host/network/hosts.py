@@ -13,7 +13,7 @@ from typing import Callable, NamedTuple
 from sweepkit.host import environment
 from sweepkit.host.git import GitError
 from sweepkit.host.network import watching
-from sweepkit.host.network.patience import FORGE, Route, Standing, Wait
+from sweepkit.host.network.patience import FETCH, FORGE, LIST, Route, Standing, Wait
 from sweepkit.host.network.shared import Shared
 from sweepkit.host.programs import Result
 from sweepkit.text import counted, some_of
@@ -21,6 +21,7 @@ from sweepkit.text import counted, some_of
 _SECONDS_IN_LINE = 0.03
 _SECONDS_UNTIL_IDLE = 0.5  # after these, a fork that waits for a host makes room for another
 _SECONDS_UNTIL_DEAD = 5.0  # a request that has not been seen for these belonged to a fork that was killed
+_DID_NOT_ANSWER = " did not answer"
 
 # How git, curl, ssh, gh and glab say that they did not get through. What the host itself says starts with "remote:".
 _CAUSES = {
@@ -36,7 +37,7 @@ class Unanswered(GitError):
     """A host did not answer in time, or was not asked because it has been given up."""
 
     def __init__(self, route: Route, cause: str) -> None:
-        super().__init__(f"{route.host} did not answer ({cause}){_way_out(cause)}")
+        super().__init__(_described(route.host, cause) + _way_out(cause))
         self.route = route
         self.cause = cause
 
@@ -57,6 +58,12 @@ class _Board:
 
     def live_requests(self, now: float) -> dict[tuple[int, int], _Request]:
         return {key: each for key, each in self.requests.items() if now - each.seen_at < _SECONDS_UNTIL_DEAD}
+
+    def why_not_to_ask(self, route: Route, place: str, limit: float) -> str | None:
+        cause = self.standings[route].why_not_to_ask(place, route.sort, limit)
+        if not cause and route.sort == FETCH:  # a fetch's own time says little, since it may be a big one
+            return self.standings[route._replace(sort=LIST)].why_too_slow(limit)
+        return cause
 
     def has_room(self, route: Route, now: float, limit: float) -> bool:
         under_way = [each for each in self.live_requests(now).values() if each.route == route and each.is_under_way]
@@ -125,7 +132,7 @@ class _Call:
             watching.raise_if_stopped()
             with _BOARD.locked() as board:
                 now = time.monotonic()
-                cause = board.standings[self._route].why_not_to_ask(self._place, self._route.sort, self._limit)
+                cause = board.why_not_to_ask(self._route, self._place, self._limit)
                 may_start = not cause and board.has_room(self._route, now, self._limit)
                 board.requests[self._key] = _Request(self._route, self._asked_at, now, may_start)
                 if may_start:
@@ -153,6 +160,10 @@ def _cause_in(result: Result) -> str:
         if re.search(pattern, "\n".join(own_lines)):
             return cause
     return ""
+
+
+def _described(host: str, cause: str) -> str:
+    return f"{host}{_DID_NOT_ANSWER} ({cause})" if cause in _CAUSES else f"{host}{_DID_NOT_ANSWER} in time ({cause})"
 
 
 def _way_out(cause: str) -> str:
@@ -189,8 +200,12 @@ def take_notices() -> list[str]:
             effects.append(f"{_listed(unfetched)} could not be fetched, so what has landed lately may be missed")
         if unasked:
             effects.append(f"pull requests could not be read for {_listed(unasked)}, so open ones may be missed")
-        texts.append(f"{host} did not answer ({cause}): {'; '.join(effects)}{_way_out(cause)}")
+        texts.append(f"{_described(host, cause)}: {'; '.join(effects)}{_way_out(cause)}")
     return texts
+
+
+def is_about_a_host(notice: str) -> bool:
+    return _DID_NOT_ANSWER in notice
 
 
 def _listed(repositories: set[str]) -> str:

@@ -12,6 +12,7 @@ LIST, FETCH, PUSH, FORGE = "list", "fetch", "push", "forge"
 PROMPT = 1 / 3  # an answer that takes longer is a slow one
 PREPARING = 3  # for a host to pack a fetch, or to carry out a push
 LONGEST = 12  # for anything
+STRIKES = 2  # a host is given up after these, since one failure may be the repository's own
 _PROGRESS_BYTES = 32_000  # fewer than these within the limit are a trickle
 _BYTES_INDEXED_A_SECOND = 1_000_000
 _AT_ONCE_UNTIL_IT_ANSWERS = 4
@@ -103,16 +104,17 @@ class Standing:
 
     @property
     def why_dead(self) -> str | None:
-        """One failure may be the repository's own, so it takes two."""
-        return self._strikes[0] if len(self._strikes) > 1 else None
+        return self._strikes[0] if len(self._strikes) >= STRIKES else None
+
+    def why_too_slow(self, limit: float) -> str | None:
+        return f"each answer took over {round(PROMPT * limit, 1):g} s" if self._slow_seconds >= limit else None
 
     def why_not_to_ask(self, place: str, sort: str, limit: float) -> str | None:
-        """A repository that has begun with a slow host may finish."""
-        if place in self._failures:
-            return self._failures[place]
-        if sort in (LIST, FORGE) and self._slow_seconds >= limit and place not in self._served:
-            return f"each answer took over {PROMPT * limit:.2g} s"
-        return self.why_dead
+        """A repository that a slow host has answered may ask again, so that an apply can finish with it."""
+        cause = self._failures.get(place) or self.why_dead
+        if not cause and sort in (LIST, FORGE) and place not in self._served:
+            return self.why_too_slow(limit)
+        return cause
 
     def is_silent_since(self, moment: float | None) -> bool:
         return moment is not None and (self.answered_at is None or self.answered_at < moment)

@@ -93,15 +93,16 @@ def run(
 ) -> Result | None:
     """None if it was cut short. It gets a session of its own, so that ssh cannot find a terminal to ask on."""
     child = programs.start(argv, env, cwd, has_own_session=True, pass_fds=[trace.writer for trace in traces])
+    output = _Output(child, traces)
     with child, ExitStack() as on_leaving:
-        output = _Output(child, traces)
         on_leaving.callback(_end, child, output)
-        while not _has_ended(child, output):
+        while True:
             new_bytes = output.read_for(_SECONDS_BETWEEN_LOOKS)
+            if _has_ended(child, output):
+                return Result(child.returncode, bytes(output.out), bytes(output.err))
             raise_if_stopped()
-            if output.is_open and not watcher(new_bytes):
+            if not watcher(new_bytes):
                 return None
-        return Result(child.returncode, bytes(output.out), bytes(output.err))
 
 
 class _Output:
@@ -139,8 +140,8 @@ class _Output:
 def _has_ended(child: subprocess.Popen[bytes], output: _Output) -> bool:
     """The output may stay open for longer, in a shared ssh connection that the user's config keeps alive."""
     if not output.is_open:
-        child.wait()
-        return True
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(_SECONDS_BETWEEN_LOOKS)
     if child.poll() is None:
         return False
     output.read_for(_SECONDS_BETWEEN_LOOKS)

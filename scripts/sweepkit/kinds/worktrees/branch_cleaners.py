@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple, Sequence
 
 from sweepkit.core import access
@@ -12,7 +13,7 @@ from sweepkit.core.item import AnyItem, Item
 from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
 from sweepkit.core.verdicts import SAFE
-from sweepkit.errors import SweepkitError
+from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host import fs, remote
 from sweepkit.kinds.worktrees.data import BranchData, RemoteBranchData
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts
@@ -78,6 +79,8 @@ class RemoteBranchCleaner(Cleaner[RemoteBranchFacts, RemoteBranchData]):
         self._repositories.prove_in_bulk(item.data for item in items)
         for item in items:
             self._selected[_Remote(item.data.repo, item.data.remote)].append(item)
+        with suppress(*EXPECTED):  # each item meets the same error again, and reports it
+            remote.try_hosts([(self._repositories.open(place.repo), place.name) for place in self._selected])
         return list(self._selected.values())
 
     def observe(self, shown: Item[RemoteBranchData]) -> RemoteBranchFacts | None:
@@ -116,8 +119,9 @@ class RemoteBranchCleaner(Cleaner[RemoteBranchFacts, RemoteBranchData]):
         place = _Remote(data.repo, data.remote)
         if place not in self._live_commits:
             names = [item.data.branch for item in self._selected[place]]
+            commits = remote.branches(survey.repo, data.remote)  # first, so that a dead host spares the forge
             survey.evidence.gather_dependents(data.remote, names)
-            self._live_commits[place] = remote.branches(survey.repo, data.remote)
+            self._live_commits[place] = commits
         return self._live_commits[place].get(data.branch)
 
 
