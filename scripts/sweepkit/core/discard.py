@@ -12,7 +12,8 @@ from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.folders import Recipe
-from sweepkit.host.build_output.proof import Proof, changed_since, delete_accounted, remember
+from sweepkit.host.build_output.known_files import remember
+from sweepkit.host.build_output.proof import Proof, changed_since, delete_accounted
 from sweepkit.host.ignored import OutputFolders
 from sweepkit.host.paths import short_path
 from sweepkit.text import some_of

@@ -12,9 +12,9 @@ from sweepkit.host import activity, checkout, forks, summaries
 from sweepkit.host.checkout import Contents
 from sweepkit.host.ignored import Ignored, OutputFolders
 from sweepkit.host.inbound_links import Links
-from sweepkit.host.programs import WORKERS
 from sweepkit.host.sizes import Tally
 from sweepkit.host.summaries import Summary
+from sweepkit.host.threads import WORKERS
 from sweepkit.host.worktree_list import Worktree
 
 Result = TypeVar("Result")

@@ -10,12 +10,17 @@ import shutil
 import stat
 import tempfile
 from contextlib import contextmanager, suppress
-from typing import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Callable, Iterable, Iterator, Sequence
 
 from sweepkit.errors import SweepkitError, is_disk_full
+from sweepkit.host.threads import in_parallel
 
 PARTIAL = ".sweepkit-partial"
 _SMALL_FILE_BYTES = 4096
+_DELETING_THREADS = 4
+_FEWEST_FOLDERS_FOR_THREADS = 16
 
 
 def read_bytes(path: str, limit: int | None = None) -> bytes | None:
@@ -204,22 +209,35 @@ def remove(path: str, on_file: Callable[[], None] = lambda: None) -> None:
         with suppress(FileNotFoundError):
             os.unlink(path)
         return
-    device = os.lstat(path).st_dev
-    folders = [path]
-    for folder in folders:  # the list grows as folders are found
-        status = os.lstat(folder)
-        if status.st_dev != device:
-            raise SweepkitError(f"another file system is mounted at {folder}; unmount it first")
-        if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
-            os.chmod(folder, status.st_mode | stat.S_IRWXU)
-        for entry in entries(folder):
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(entry.path)
-            else:
-                os.unlink(entry.path)
-                on_file()
-    for folder in reversed(folders):
-        os.rmdir(folder)
+    empty = partial(_delete_files_in, device=os.lstat(path).st_dev, on_file=on_file)
+    depths = [[path]]  # the folders at each depth
+    while depths[-1]:
+        found = in_parallel(empty, depths[-1], _threads_for(depths[-1]))
+        depths.append(list(chain.from_iterable(found)))
+    for folders in reversed(depths):
+        in_parallel(os.rmdir, folders, _threads_for(folders))
+
+
+def _threads_for(folders: Sequence[str]) -> int:
+    """Deleting mostly waits on the disk, so a few threads help even with one core."""
+    return _DELETING_THREADS if len(folders) >= _FEWEST_FOLDERS_FOR_THREADS else 1
+
+
+def _delete_files_in(folder: str, device: int, on_file: Callable[[], None]) -> list[str]:
+    """Returns the folders in it."""
+    status = os.lstat(folder)
+    if status.st_dev != device:
+        raise SweepkitError(f"another file system is mounted at {folder}; unmount it first")
+    if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+        os.chmod(folder, status.st_mode | stat.S_IRWXU)
+    folders = []
+    for entry in entries(folder):
+        if entry.is_dir(follow_symlinks=False):
+            folders.append(entry.path)
+        else:
+            os.unlink(entry.path)
+            on_file()
+    return folders
 
 
 def holds_no_file(path: str) -> bool:
@@ -284,18 +302,18 @@ def copy(
     `may_link` picks the files of a folder, by their relative paths, for which a hard link will do.
     """
     os.makedirs(os.path.dirname(destination), exist_ok=True)
-    partial = os.path.join(staging_folder or os.path.dirname(destination), PARTIAL)
-    remove(partial)
+    staged = os.path.join(staging_folder or os.path.dirname(destination), PARTIAL)
+    remove(staged)
     try:
         if is_folder(source):
-            _copy_folder(source, partial, may_link)
-        elif not _copy_file(source, partial):
+            _copy_folder(source, staged, may_link)
+        elif not _copy_file(source, staged):
             return
-        os.rename(partial, destination)
+        os.rename(staged, destination)
         sync(os.path.dirname(destination))
     except BaseException:
         with suppress(OSError):
-            remove(partial)
+            remove(staged)
         raise
 
 

@@ -19,8 +19,7 @@ from typing import Callable, Generic, Iterator, Mapping, NoReturn, Sequence, Typ
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host.network import hosts
-from sweepkit.host.programs import WORKERS
-from sweepkit.host.threads import Task
+from sweepkit.host.threads import WORKERS, Task
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

@@ -27,7 +27,7 @@ from typing import (
 )
 
 from sweepkit.host import git as git_program
-from sweepkit.host import programs
+from sweepkit.host import threads
 from sweepkit.host.blobs import read_blobs
 from sweepkit.host.file_history import blob_sizes
 from sweepkit.host.git import Git, GitError, as_lines, rows
@@ -189,11 +189,11 @@ def _in_batches(
     With several turns for each worker, one batch is parsed while git works on the next, and a slow
     batch does not leave the other workers idle.
     """
-    even_share = math.ceil(len(inputs) / (programs.WORKERS * turns))
+    even_share = math.ceil(len(inputs) / (threads.WORKERS * turns))
     size = min(max(even_share, smallest), _LARGEST_BATCH)
     batches = [inputs[start : start + size] for start in range(0, len(inputs), size)]
     results = []
-    for batch_results in programs.in_parallel(function, batches):
+    for batch_results in threads.in_parallel(function, batches):
         results += batch_results
     return results
 

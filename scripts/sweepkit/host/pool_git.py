@@ -11,8 +11,8 @@ from sweepkit.errors import EXPECTED
 from sweepkit.host import disk, git_crypt, remote
 from sweepkit.host import git as git_program
 from sweepkit.host.git import Git, as_lines, rows
-from sweepkit.host.programs import in_parallel
 from sweepkit.host.repo import HEADS, Repo
+from sweepkit.host.threads import in_parallel
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 
 _FIRST_WITH_HOOK_COMMAND = (2, 36)

@@ -5,22 +5,16 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from collections import deque
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import lru_cache
-from typing import Callable, Mapping, NamedTuple, Sequence, TypeVar
+from typing import Callable, Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host.threads import Task
 from sweepkit.text import redact
 
-WORKERS = min(os.cpu_count() or 1, 8)
 _LONGEST_COMPLAINT = 300
 _SECONDS_TO_STOP = 5
 _SECONDS_BETWEEN_CHECKS = 0.02
-
-In = TypeVar("In")
-Out = TypeVar("Out")
 
 
 class ProgramMissing(SweepkitError):
@@ -153,29 +147,3 @@ def _stop(child: subprocess.Popen[bytes], has_own_session: bool, signal_number: 
         child.wait(_SECONDS_TO_STOP)
     except subprocess.TimeoutExpired:
         child.kill()
-
-
-def in_parallel(function: Callable[[In], Out], inputs: Sequence[In]) -> list[Out]:
-    """Like `map`, on threads. It helps only with work that mostly waits on a child process."""
-    if len(inputs) < 2:
-        return list(map(function, inputs))
-    waiting = deque(enumerate(inputs))
-    outputs: dict[int, Out] = {}
-
-    def work() -> None:
-        try:
-            while True:
-                try:
-                    number, value = waiting.popleft()
-                except IndexError:
-                    return
-                outputs[number] = function(value)
-        finally:
-            waiting.clear()  # after an error, nothing more is begun
-
-    with ExitStack() as stack:
-        tasks = [stack.enter_context(Task(work)) for _ in range(min(WORKERS, len(inputs)))]
-        stack.callback(waiting.clear)  # nor after Ctrl-C
-        for task in tasks:
-            task.result()
-    return [outputs[number] for number in range(len(inputs))]

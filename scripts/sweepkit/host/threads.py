@@ -1,13 +1,19 @@
-"""Running functions on threads, which helps only with work that mostly waits on a child process.
+"""Running functions on threads, which helps only with work that mostly waits on a child process or the disk.
 
 concurrent.futures would do, but it imports logging, and every command would pay for that as it starts.
 """
 
 from __future__ import annotations
 
+import os
 import threading
-from typing import Callable, Generic, TypeVar
+from collections import deque
+from contextlib import ExitStack
+from typing import Callable, Generic, Sequence, TypeVar
 
+WORKERS = min(os.cpu_count() or 1, 8)
+
+In = TypeVar("In")
 Result = TypeVar("Result")
 
 
@@ -39,3 +45,29 @@ class Task(Generic[Result]):
 
     def __exit__(self, *_: object) -> None:
         self._thread.join()
+
+
+def in_parallel(function: Callable[[In], Result], inputs: Sequence[In], threads: int = WORKERS) -> list[Result]:
+    """Like `map`, on threads."""
+    if len(inputs) < 2 or threads < 2:
+        return list(map(function, inputs))
+    waiting = deque(enumerate(inputs))
+    outputs: dict[int, Result] = {}
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    number, value = waiting.popleft()
+                except IndexError:
+                    return
+                outputs[number] = function(value)
+        finally:
+            waiting.clear()  # after an error, nothing more is begun
+
+    with ExitStack() as stack:
+        tasks = [stack.enter_context(Task(work)) for _ in range(min(threads, len(inputs)))]
+        stack.callback(waiting.clear)  # nor after Ctrl-C
+        for task in tasks:
+            task.result()
+    return [outputs[number] for number in range(len(inputs))]

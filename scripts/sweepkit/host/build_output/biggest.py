@@ -6,7 +6,8 @@ import os
 import stat
 from collections import defaultdict
 
-from sweepkit.host.build_output.proof import Proof, delete_accounted, remember
+from sweepkit.host.build_output.known_files import remember
+from sweepkit.host.build_output.proof import Proof, delete_accounted
 
 _BLOCK_BYTES = 512
 # Records and markers have names like these, and a folder is known by them.

@@ -10,9 +10,11 @@ import os
 import re
 import stat
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from sweepkit.host.build_output.digests import digest_of
+from sweepkit.host.build_output.known_files import matches
 from sweepkit.host.build_output.model import Files, Place, Recipe, content_of
 from sweepkit.host.build_output.node_recipe import recipe_for
 from sweepkit.host.build_output.node_records import Record, read_record
@@ -42,8 +44,6 @@ _SHIM_SECONDS = 5
 
 _ONE_WRITE_SECONDS = 0.1  # between the mtime and the ctime of a file that was only written
 _RECORD = "/"  # stands for the record on a timeline, where no file has this path
-
-_found_in_store: dict[tuple[str, int, int, int, int], bool] = {}
 
 
 class _Clocks(NamedTuple):
@@ -166,7 +166,7 @@ class NodeModules:
         unpacked = set()
         for path, status in files.items():
             is_fresh_copy = path in of_last_install and status.st_nlink == 1
-            if is_fresh_copy or self._is_in_store(path, status):
+            if is_fresh_copy or matches(status, self._record.store, partial(self._is_in_store, path, status)):
                 unpacked.add(path)
         return unpacked
 
@@ -201,18 +201,6 @@ class NodeModules:
         return digest_of(f"{self.folder}/{path}", "sha512")
 
     def _is_in_store(self, path: str, status: os.stat_result) -> bool:
-        """All the checkouts share the files that pnpm has linked, so each of those is hashed once.
-
-        Its change time moves if it is edited under any name, or if the store loses it.
-        """
-        if status.st_nlink == 1:
-            return self._has_hash_in_store(path, status)
-        version = (self._record.store, status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
-        if version not in _found_in_store:
-            _found_in_store[version] = self._has_hash_in_store(path, status)
-        return _found_in_store[version]
-
-    def _has_hash_in_store(self, path: str, status: os.stat_result) -> bool:
         digest = self._digest(path, status).hex()
         stored = f"{self._record.store}/files/{digest[:2]}/{digest[2:]}"
         return os.path.isfile(stored) or os.path.isfile(f"{stored}-exec")

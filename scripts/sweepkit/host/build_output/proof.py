@@ -8,11 +8,10 @@ from typing import Callable, Iterable, NamedTuple
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk
+from sweepkit.host.build_output.known_files import was_proved
 from sweepkit.host.build_output.model import Files, Output
 from sweepkit.host.levels import is_repository, levels
 from sweepkit.host.litter import is_litter, is_only_litter, litter_among
-
-_proved_earlier: set[tuple[int, ...]] = set()
 
 
 class Proof(NamedTuple):
@@ -33,8 +32,7 @@ def prove(output: Output, files: Files | None = None) -> Proof:
         files, repositories = list_files(output.folder)
     litter = {path for path in litter_among(files) if stat.S_ISREG(files[path].st_mode)}
     paths = output.accounted_for(_without(litter, files))
-    if _proved_earlier:
-        paths |= {path for path in files.keys() - paths if _version_of(files[path]) in _proved_earlier}
+    paths |= {path for path in files.keys() - paths if was_proved(files[path])}
     if paths:
         paths |= litter
     others = files.keys() - paths
@@ -47,18 +45,6 @@ def _without(paths: Iterable[str], files: Files) -> Files:
     for path in paths:
         del rest[path]
     return rest
-
-
-def remember(files: Iterable[os.stat_result]) -> None:
-    """These files stay proved while this command runs, although a deletion of ours may spoil their evidence.
-
-    Deleting one hard link moves the change time of the others, and making room may delete a file's marker.
-    """
-    _proved_earlier.update(map(_version_of, files))
-
-
-def _version_of(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _is_litter(path: str, status: os.stat_result) -> bool:

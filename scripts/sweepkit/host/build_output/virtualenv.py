@@ -11,8 +11,10 @@ import glob
 import os
 import re
 import stat
+from functools import partial
 
 from sweepkit.host.build_output.digests import digest_of
+from sweepkit.host.build_output.known_files import matches
 from sweepkit.host.build_output.model import Files, Place, Recipe, content_of
 from sweepkit.host.build_output.python_recipe import recipe_for
 
@@ -82,7 +84,9 @@ class VirtualEnvironment:
             if status is None or not stat.S_ISREG(status.st_mode):
                 continue
             if recorded_hash:
-                is_unchanged = _has_hash(os.path.join(self.folder, path), recorded_hash)
+                is_unchanged = matches(
+                    status, recorded_hash, partial(_has_hash, f"{self.folder}/{path}", recorded_hash)
+                )
             else:
                 is_unchanged = status.st_mtime <= installed_at
             if is_unchanged:
