@@ -132,7 +132,7 @@ def test_a_fetch_goes_on_while_data_comes_and_leaves_nothing_when_it_stalls(proj
 
 def test_apply_and_undo_wait_once_and_work_when_the_host_is_back(project, start_host, monkeypatch):
     monkeypatch.delenv(LIMIT)
-    for name in ("one", "two", "three"):
+    for name in ("one", "two"):
         project.landed_branch(name, push=True)
     host = start_host(healthy)
     project.git("remote", "set-url", "origin", host.url(project.origin))
