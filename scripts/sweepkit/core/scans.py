@@ -82,3 +82,4 @@ class Scan(NamedTuple):
     run: Callable[[Tables], Found]
     ends_processes: bool = False  # it then runs before the others, which are told what it would end
     shares_reader: bool = False  # such scans of one place run one after the other, so that nothing is read twice
+    load: Callable[[], object] | None = None  # imports what is slow to load, once, while other scans are at work

@@ -33,24 +33,31 @@ _SECONDS_TO_ANSWER = 1.0
 _SECONDS_TO_TIDY = 0.2
 
 
-def as_completed(jobs: Mapping[Key, Callable[[], Result]]) -> Iterator[tuple[Key, Result | SweepkitError]]:
+def as_completed(
+    jobs: Mapping[Key, Callable[[], Result]], head_start: int = 0, prepare: Callable[[], object] = lambda: None
+) -> Iterator[tuple[Key, Result | SweepkitError]]:
     """Yields each job's key with its result, or with an error that says why there is none.
 
     The jobs are begun in their order. One fork may run several, since a fork costs as much as a few calls of git.
+    `prepare` is called here while the first `head_start` jobs run, and the forks for all others have what it did.
     """
     keys, functions = list(jobs), list(jobs.values())
     waiting = deque(range(len(keys)))
     running: dict[_Worker[Result], Key] = {}
     try:
+        for _ in range(min(head_start, _MOST_AT_ONCE)):
+            number = waiting.popleft()
+            running[_Worker(functions, number, seconds_of_taking_jobs=0)] = keys[number]
+        prepare()
         while waiting or running:
             room = _MOST_AT_ONCE + min(hosts.waiting_processes(), _MOST_WAITING)
             while waiting and len(running) < room:
                 number = waiting.popleft()
-                running[_Worker(functions, number)] = keys[number]
+                running[_Worker(functions, number, _SECONDS_OF_TAKING_JOBS)] = keys[number]
             ready, _, _ = select.select(list(running), [], [], _SECONDS_BETWEEN_COUNTS)
             for worker in ready:
                 key, result = running[worker], worker.receive()
-                if waiting and worker.can_take_more:
+                if waiting and worker.can_take_more and len(running) <= room:
                     number = waiting.popleft()
                     running[worker] = keys[number]
                     worker.begin(number)
@@ -192,9 +199,9 @@ class _Child(Generic[Result]):
 class _Worker(_Child[Result]):
     """A child that runs one job after another. It has them all from the fork, so it is told only their numbers."""
 
-    def __init__(self, jobs: Sequence[Callable[[], Result]], first: int) -> None:
+    def __init__(self, jobs: Sequence[Callable[[], Result]], first: int, seconds_of_taking_jobs: float) -> None:
         orders, self._orders = os.pipe()
-        self._retires_at = time.monotonic() + _SECONDS_OF_TAKING_JOBS
+        self._retires_at = time.monotonic() + seconds_of_taking_jobs
 
         def results() -> Iterator[Result | SweepkitError]:
             os.close(self._orders)  # so that it also ends if the caller dies

@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple, Sequence
 
 from sweepkit.core.memory import Memory
@@ -52,13 +53,20 @@ def _run_here(scan: Scan, tables: Tables) -> Found:
 def _run_in_forks(scans: Sequence[Scan], tables: Tables, progress: Progress, rows: EarlyRows | None) -> list[Result]:
     if rows:
         rows.expect(scans)
-        scans = sorted(scans, key=_repository_by_repository)
+    scans = sorted(scans, key=_repository_by_repository if rows else _heaviest_first)
     groups: dict[tuple[str, str], list[Scan]] = defaultdict(list)  # each runs in one fork
     for scan in scans:
         groups[scan.place, "" if scan.shares_reader else scan.name].append(scan)
     jobs = {key: partial(run_in_turn, group, tables) for key, group in groups.items()}
+    loads = {scan.load for scan in scans if scan.load}
+    loaded_groups = list(takewhile(_needs_no_loading, groups.values())) if loads else []
+
+    def load_all() -> None:
+        for load in loads:
+            load()
+
     results: list[Result] = []
-    for key, founds in forks.as_completed(jobs):
+    for key, founds in forks.as_completed(jobs, head_start=len(loaded_groups), prepare=load_all):
         last = groups[key][-1]
         if isinstance(founds, SweepkitError):
             founds = [Found() for _ in groups[key][1:]] + [Found(failure=str(founds))]
@@ -81,6 +89,15 @@ def run_in_turn(scans: Sequence[Scan], tables: Tables) -> list[Found]:
         if found.failure and founds[-1].failure:
             founds[number] = replace(found, failure="")
     return founds
+
+
+def _needs_no_loading(group: Sequence[Scan]) -> bool:
+    return not any(scan.load for scan in group)
+
+
+def _heaviest_first(scan: Scan) -> tuple[bool, bool]:
+    """Those that read whole checkouts go first, so that no core is left waiting for one at the end."""
+    return not scan.shares_reader, scan.place == MACHINE
 
 
 def _repository_by_repository(scan: Scan) -> tuple[bool, str]:

@@ -30,11 +30,11 @@ class CacheKind(Kind[CacheFacts, CacheData]):
     obstacles = OBSTACLES
 
     def scans(self, scope: Scope) -> list[Scan]:
-        from sweepkit.kinds.caches.scan import find_caches
-
         checkouts = [project.checkout for project in scope.projects]
 
         def find(tables: Tables) -> Found:
+            from sweepkit.kinds.caches.scan import find_caches
+
             return Found(find_caches(tables.now, Options(), checkouts), blind_notices(tables.now))
 
         return [Scan(MACHINE, "browser caches", find)]

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 
 from sweepkit.core.cleaner import Cleaner
 from sweepkit.core.footprint import Footprint
 from sweepkit.core.item import Item
 from sweepkit.core.kind import Kind
 from sweepkit.core.plan import Plan
-from sweepkit.core.scans import MACHINE, Scan, Scope
+from sweepkit.core.scans import MACHINE, Found, Scan, Scope, Tables
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import Delete, Step, Trash
 from sweepkit.core.verdicts import Judged
@@ -33,9 +32,12 @@ class LeftoverKind(Kind[LeftoverFacts, LeftoverData]):
     obstacles = OBSTACLES
 
     def scans(self, scope: Scope) -> list[Scan]:
-        from sweepkit.kinds.leftovers.scan import find_leftovers
+        def find(tables: Tables) -> Found:
+            from sweepkit.kinds.leftovers.scan import find_leftovers
 
-        return [Scan(MACHINE, "leftovers", partial(find_leftovers, scope))]
+            return find_leftovers(scope, tables)
+
+        return [Scan(MACHINE, "leftovers", find)]
 
     def sweep_options(self, scope: Scope) -> Options:
         return Options([project.git_dir for project in scope.projects])

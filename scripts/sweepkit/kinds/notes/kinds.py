@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Mapping, Sequence
 
 from sweepkit.core.cleaner import Cleaner
 from sweepkit.core.footprint import Checkout, Footprint, Hold
@@ -12,7 +12,7 @@ from sweepkit.core.item import AnyItem, Item
 from sweepkit.core.kind import AnyKind, Kind
 from sweepkit.core.plan import Plan
 from sweepkit.core.reverser import Reversers
-from sweepkit.core.scans import Found, Scan, Scope
+from sweepkit.core.scans import Found, Project, Scan, Scope, Tables
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import Step
 from sweepkit.core.verdicts import SAFE, Finding, Judged, judged
@@ -47,12 +47,13 @@ class NoteKind(Kind["NoteFacts", NoteData]):
     destination_decisions = (FOLD,)
 
     def scans(self, scope: Scope) -> list[Scan]:
-        from sweepkit.kinds.notes.scan import scan_project
-
         scans = []
         for project in scope.projects:
-            scans.append(Scan(project.checkout, "notes", partial(scan_project, self, project)))
+            scans.append(Scan(project.checkout, "notes", partial(self._scan, project), load=_load_scan))
         return scans
+
+    def _scan(self, project: Project, tables: Tables) -> Found:
+        return _load_scan()(self, project, tables)
 
     def sweep_options(self, scope: Scope) -> SweepOptions:
         return SweepOptions(scope.current)
@@ -104,6 +105,12 @@ class NoteKind(Kind["NoteFacts", NoteData]):
         from sweepkit.kinds.notes.holds import holds_at_apply
 
         return holds_at_apply(self, checkouts, plan)
+
+
+def _load_scan() -> Callable[[NoteKind, Project, Tables], Found]:
+    from sweepkit.kinds.notes.scan import scan_project
+
+    return scan_project
 
 
 class CommitKind(Kind[str, CommitData]):
