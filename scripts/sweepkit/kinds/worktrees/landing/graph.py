@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Collection, Iterable, Iterator, NamedTuple
 
 from sweepkit.host.history import Commit, History
@@ -81,6 +81,25 @@ class Graph:
 
     def is_newer(self, commit: str, than: str) -> bool:
         return self.age[commit] < self.age[than]
+
+    @cached_property
+    def arrivals(self) -> dict[str, str]:
+        """This maps each commit of the target to the commit of the mainline that brought it in."""
+        arrivals: dict[str, str] = {}
+        mainline = list(self.first_parent_line(self.target))
+        for arrival in reversed(mainline):
+            pending = [arrival]
+            while pending:
+                commit = pending.pop()
+                if commit in self.inside and commit not in arrivals:
+                    arrivals[commit] = arrival
+                    pending += self.inside[commit].parents
+        return arrivals
+
+    def mainline_holds(self, commit: str, at: str) -> bool:
+        """This says whether `at` is on the mainline, and the commit had arrived there by then."""
+        arrival = commit if commit in self.mainline else self.arrivals.get(commit, commit)
+        return {at, arrival} <= self.mainline and not self.is_newer(arrival, than=at)
 
     def branch(self, tip: str) -> Branch | None:
         """The result is None if the tip shares no history with the target."""

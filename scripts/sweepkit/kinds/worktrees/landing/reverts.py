@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cached_property
 from itertools import islice
 from typing import Iterable, Mapping, Sequence
 
@@ -96,7 +95,7 @@ class _RevertFinder:
         """The tips are in the target's history."""
         if not self._suspects_by_paths:
             return {}
-        arrivals = {tip: self._arrivals.get(tip, tip) for tip in tips}
+        arrivals = {tip: self._graph.arrivals.get(tip, tip) for tip in tips}
         spans = {}
         for span in read_spans(self._history, self._graph, arrivals.values()):
             spans[span.end] = span
@@ -191,25 +190,11 @@ class _RevertFinder:
         suspects = self._suspects_by_paths.get(frozenset(span.change), [])
         return [suspect for suspect in suspects if self._graph.is_newer(suspect.end, span.end)]
 
-    @cached_property
-    def _arrivals(self) -> dict[str, str]:
-        """This maps each commit of the target to the commit of the mainline that brought it in."""
-        arrivals: dict[str, str] = {}
-        mainline = list(self._graph.first_parent_line(self._graph.target))
-        for arrival in reversed(mainline):
-            pending = [arrival]
-            while pending:
-                commit = pending.pop()
-                if commit in self._graph.inside and commit not in arrivals:
-                    arrivals[commit] = arrival
-                    pending += self._graph.inside[commit].parents
-        return arrivals
-
     def _merged_with(self, tip: str) -> list[str]:
         """The result has the tip, and those of its first parents that the same merge brought in."""
         commits = []
         for commit in self._graph.first_parent_line(tip):
-            if self._arrivals.get(commit) != self._arrivals[tip]:
+            if self._graph.arrivals.get(commit) != self._graph.arrivals[tip]:
                 break
             commits.append(commit)
         return commits

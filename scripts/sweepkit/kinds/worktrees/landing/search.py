@@ -198,7 +198,8 @@ class Search:
         ours = self._changes[branch.tip]
         claims = invents_nothing(ours, span.change)
         # Elsewhere git may merge from another base than the one that our change starts at.
-        if branch.base_is_sole and {branch.base, span.end} <= self._graph.mainline:
+        is_on_mainline = span.end in self._graph.mainline
+        if branch.base_is_sole and is_on_mainline and self._graph.mainline_holds(branch.base, at=span.start):
             version_after = partial(self.timeline.version_at, age=self._graph.age[span.end])
             claims += keeps_our_lines(ours, span.change, version_after)
             claims += follows_renames(ours, span.change)
