@@ -47,5 +47,6 @@ run hooks
 run sweep devlyn-cli
 run hosts
 run parsers
+run branches
 run scaling
 run style

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support import project as projects
+from support.commands import undo
 from support.project import Project, edited, git
 from support.tools import unavailable
 
@@ -42,3 +43,14 @@ def test_a_paused_operation_blocks_though_no_file_shows_it(reftable, operation):
     assert tree.exists()
     git(tree, operation, "--abort")
     assert reftable.scan().verdict("paused") == ("safe", "squash-merged")
+
+
+def test_branches_go_and_come_back_together(reftable):
+    for name in ("a", "b"):
+        reftable.landed_branch(name)
+        reftable.git("config", f"branch.{name}.description", "Mine")
+    before = reftable.state()
+    assert reftable.scan().apply().summary["done"] == 2
+    assert reftable.branches() == ["main"]
+    assert undo().summary["partly_lost"] == 2  # their reflogs
+    assert reftable.state() == before

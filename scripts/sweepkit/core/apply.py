@@ -9,7 +9,7 @@ from sweepkit.core import access, codec, expiry, keeping, relocation, rollback, 
 from sweepkit.core.cleaner import Cleaner, NotOffered
 from sweepkit.core.freed import Meter
 from sweepkit.core.item import KEEP, LATER, AnyItem
-from sweepkit.core.journal import Entry, Run
+from sweepkit.core.journal import Entry, Run, Subject
 from sweepkit.core.kind import AnyKind
 from sweepkit.core.memory import HOW_TO_SEE_KEEPS, Memory, why_kept
 from sweepkit.core.occupancy import IDLE_SHELL
@@ -106,7 +106,10 @@ class ApplyLoop:
         self._notices += expired.notices
         self._meter.freed_bytes += expired.freed_bytes
         by_id = {item.id: item for item in items}
-        for entry in runs.half_done_entries(stored, by_id):
+        half_done = runs.half_done_entries(stored, by_id)
+        if self._for_real:
+            rollback.put_back_in_bulk(half_done, self._reversers)
+        for entry in half_done:
             self._recover(by_id[entry.item_id], entry)
         if resumed and self._for_real:
             self._run = resumed
@@ -146,6 +149,7 @@ class ApplyLoop:
             if self._disk_is_full:
                 return
             self._setting.progress(f"{len(self._outcomes) + 1} of {total}: {_label(batch[0])}")
+            cleaner.begin_batch(batch)
             ready = []
             for shown in batch:
                 fresh = self._judge_again(cleaner, shown)
@@ -189,13 +193,19 @@ class ApplyLoop:
         return fresh
 
     def _begin(self, item: AnyItem) -> Entry:
+        return self._started_run().begin_all([self._subject(item)])[0]
+
+    def _started_run(self) -> Run:
         if self._run is None:
             self._run = runs.start(self._setting.plan.tool, self._digest)
+        return self._run
+
+    def _subject(self, item: AnyItem) -> Subject:
         footprint = item.kind.footprint(item.data)
         if footprint.repo and not footprint.repo_is_gone and footprint.repo not in self._origins:
             self._origins[footprint.repo] = relocation.origin_of(footprint.repo)
         origin = self._origins.get(footprint.repo)
-        return self._run.begin(item.id, item.kind.name, _label(item), origin, codec.stable_fields(item.data))
+        return Subject(item.id, item.kind.name, _label(item), origin, codec.stable_fields(item.data))
 
     def _act_for_good(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem], entries: dict[str, Entry]) -> None:
         """Nothing can be put back, so the journal only tells undo what to list. A full disk does not stop this."""
@@ -218,20 +228,18 @@ class ApplyLoop:
                 self._succeed(item, DONE)
 
     def _act(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem], entries: dict[str, Entry]) -> None:
-        finished: set[str] = set()
         try:
-            for item in items:
-                entries[item.id] = self._begin(item)
+            run = self._started_run()
+            for entry in run.begin_all([self._subject(item) for item in items]):
+                entries[entry.item_id] = entry
             failures = cleaner.act([(item, entries[item.id]) for item in items])
-            for item in items:
-                if item.id not in failures:
-                    entries[item.id].mark("done")
-                    finished.add(item.id)
+            run.finish_all([entries[item.id] for item in items if item.id not in failures])
         except EXPECTED as error:
-            failures = {item.id: explain(error) for item in items if item.id not in finished}
+            failures = {item.id: explain(error) for item in items}
             self._disk_is_full |= is_disk_full(error)
         except KeyboardInterrupt:
             raise KeyboardInterrupt(*self._abandon(entries)) from None
+        rollback.put_back_in_bulk([entry for entry in entries.values() if not entry.done], self._reversers)
         for item in reversed(items):  # a later item may have built on an earlier one, so it is put back first
             self._settle(item, entries.get(item.id), failures.get(item.id))
         for item in items:
@@ -258,6 +266,7 @@ class ApplyLoop:
     def _abandon(self, entries: Mapping[str, Entry]) -> list[str]:
         """Put back the unfinished items. Returns a remark on each that is not as it was."""
         remarks = []
+        rollback.put_back_in_bulk(list(entries.values()), self._reversers)
         for entry in reversed(list(entries.values())):
             if not entry.done:
                 remark = rollback.roll_back(entry, self._reversers).remark

@@ -36,6 +36,9 @@ class Cleaner(ABC, Generic[Facts, Data]):
         """The items of a batch are judged together, and then acted on together."""
         return [[item] for item in items]
 
+    def begin_batch(self, items: Sequence[Item[Data]]) -> None:
+        """These are about to be observed. A look that serves them all must be taken from here on."""
+
     @abstractmethod
     def observe(self, shown: Item[Data]) -> Facts | None:
         """The facts as they are now, for the kind's judge; None if the thing is gone.

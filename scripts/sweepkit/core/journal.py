@@ -10,7 +10,7 @@ import json
 import os
 import time
 from contextlib import suppress
-from typing import Any, Dict, Mapping, Sequence
+from typing import Any, Dict, Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, fs, log_file
@@ -25,6 +25,25 @@ _PATH_KEYS = ("repo", "root", "path")
 _CLOCK_SLACK_SECONDS = 86400
 
 Event = Dict[str, Any]
+
+
+class Subject(NamedTuple):
+    """What an entry is about."""
+
+    item_id: str
+    kind: str
+    label: str
+    origin: Mapping[str, Any] | None = None
+    data: Mapping[str, Any] | None = None
+
+
+class Change(NamedTuple):
+    """A record that is yet to be written."""
+
+    entry: Entry
+    type: str
+    text: str  # what undo will bring back
+    data: Mapping[str, Any]
 
 
 class Record:
@@ -162,9 +181,7 @@ class Entry:
 
     def record(self, step_type: str, text: str, **data: Any) -> Record:
         """Announce a change. `text` says what undo will bring back."""
-        event = {"event": "step", "entry": self.number, "type": step_type, "text": text}
-        self.run.append(self.run.timed({**event, "data": data}))
-        return self.records[-1]
+        return record_all([Change(self, step_type, text, data)])[0]
 
     def mark(self, mark: str) -> None:
         self.run.append(self.run.timed({"event": mark, "entry": self.number}))
@@ -243,21 +260,25 @@ class Run:
             raise SweepkitError(message) from None
         return run
 
-    def begin(
-        self,
-        item_id: str,
-        kind: str,
-        label: str,
-        origin: Mapping[str, Any] | None = None,
-        data: Mapping[str, Any] | None = None,
-    ) -> Entry:
-        event: Event = {"event": "begin", "id": item_id, "kind": kind, "label": label}
-        if origin:
-            event["origin"] = origin
-        if data:
-            event["data"] = data
-        self.append(self.timed(event))
-        return self.entries[-1]
+    def begin(self, item_id: str, kind: str, label: str) -> Entry:
+        return self.begin_all([Subject(item_id, kind, label)])[0]
+
+    def begin_all(self, subjects: Sequence[Subject]) -> list[Entry]:
+        events = []
+        for subject in subjects:
+            event: Event = {"event": "begin", "id": subject.item_id, "kind": subject.kind, "label": subject.label}
+            if subject.origin:
+                event["origin"] = subject.origin
+            if subject.data:
+                event["data"] = subject.data
+            events.append(self.timed(event))
+        first = len(self.entries)
+        self.append(*events)
+        return self.entries[first:]
+
+    def finish_all(self, entries: Sequence[Entry]) -> None:
+        """Mark them done. Raises if that cannot be written."""
+        self.append(*[self.timed({"event": "done", "entry": entry.number}) for entry in entries])
 
     def end(self, wanted: Sequence[Entry] = (), failed: Sequence[Entry] = ()) -> None:
         """An undo names the entries that it did not restore, and those of them that it tried."""
@@ -292,10 +313,11 @@ class Run:
     def timed(self, event: Event) -> Event:
         return {**event, "elapsed": max(int(time.time() - self.started), 0)}
 
-    def append(self, event: Event) -> None:
-        """Raises if the event cannot be written, so that its change is not made."""
-        self._write([event])
-        self._absorb(event)
+    def append(self, *events: Event) -> None:
+        """Raises if the events cannot be written, so that their changes are not made."""
+        self._write(events)
+        for event in events:
+            self._absorb(event)
 
     def note(self, *events: Event) -> None:
         """This is for progress that is safe to forget, so that a full disk does not stop an undo."""
@@ -344,6 +366,20 @@ class Run:
             return float(self.started + event["elapsed"])
         # The first release wrote no times, and may have resumed a run weeks later.
         return self._last_written
+
+
+def record_all(changes: Sequence[Change]) -> list[Record]:
+    """Announce changes of one run, in one write."""
+    if not changes:
+        return []
+    run = changes[0].entry.run
+    known = {change.entry: len(change.entry.records) for change in changes}
+    events = []
+    for entry, record_type, text, data in changes:
+        event = {"event": "step", "entry": entry.number, "type": record_type, "text": text, "data": data}
+        events.append(run.timed(event))
+    run.append(*events)
+    return [record for entry, count in known.items() for record in entry.records[count:]]
 
 
 def moved(path: str, moves: Mapping[str, str]) -> str:

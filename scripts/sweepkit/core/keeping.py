@@ -9,7 +9,7 @@ from sweepkit.core import codec, memory_file
 from sweepkit.core.item import RESTORED, AnyItem, Item
 from sweepkit.core.journal import KEEP_RECORD, Entry, Record, Run
 from sweepkit.core.kind import AnyKind
-from sweepkit.core.memory import Memory, memo_of, stamp_now
+from sweepkit.core.memory import Memory, memo_of, stamp_now, stamps_in_bulk
 from sweepkit.core.memory_file import KEPT
 from sweepkit.core.outcome import DONE, FAILED, GONE, WOULD, Action, Outcome
 from sweepkit.core.reverser import Reverser
@@ -75,17 +75,20 @@ REVERSER = Reverser(_take_back)
 def remember_restored(entries: Sequence[Entry], kinds: Sequence[AnyKind]) -> list[str]:
     """Call it once all are back. Returns notices, since nothing here may fail an undo."""
     kinds_by_name = {kind.name: kind for kind in kinds}
-    memos = []
+    restored = []
     for entry in entries:
         if entry.item_data is None or entry.kind not in kinds_by_name or entry.first_record(KEEP_RECORD):
             continue
         kind = kinds_by_name[entry.kind]
         with suppress(codec.WrongField):
             data = codec.decode(kind.data_type, entry.item_data)
-            stamp = stamp_now(kind, data)
-            if stamp:
-                item = Item(kind, entry.item_id, UNKNOWN, (), (), data)
-                memos.append(memo_of(item, RESTORED, entry.run.id, stamp))
+            restored.append((Item(kind, entry.item_id, UNKNOWN, (), (), data), entry.run.id))
+    stamps = stamps_in_bulk([item for item, _ in restored])
+    memos = []
+    for item, run_id in restored:
+        stamp = stamps[item.id] if item.id in stamps else stamp_now(item.kind, item.data)
+        if stamp:
+            memos.append(memo_of(item, RESTORED, run_id, stamp))
     try:
         memory = Memory.load(kinds)
         kept_ids = {memo.id for memo in memory.keeps if memory.still_holds(memo)} if memos else set()

@@ -25,7 +25,7 @@ Facts = TypeVar("Facts")
 
 
 class Kind(ABC, Generic[Facts, Data]):
-    """A kind keeps no state. Of its methods, only `scans`, `cleaner`, `stamp` and `holds_now` lead to the system."""
+    """A kind keeps no state. Of its methods, only `scans`, `cleaner`, the stamps and `holds_now` reach the system."""
 
     name: str  # as plans and journals store it
     noun: str
@@ -85,6 +85,10 @@ class Kind(ABC, Generic[Facts, Data]):
         If undo can restore the thing, this must need none of the volatile fields.
         """
         return json.dumps(codec.stable_fields(data))
+
+    def stamps(self, things: Sequence[Data]) -> list[str | None] | None:
+        """The `stamp` of each, from a kind that can read many faster than one by one."""
+        return None
 
     def reversers(self) -> Reversers:
         """How undo reverses each type of journal record that this kind's own steps write."""

@@ -33,6 +33,7 @@ class Memory:
         self._by_id = {memo.id: memo for memo in memos}
         self._kinds = {kind.name: kind for kind in kinds}
         self._holding: dict[str, bool] = {}
+        self._stamps: dict[str, str | None] = {}  # by item id, where they were read ahead
 
     @classmethod
     def load(cls, kinds: Sequence[AnyKind]) -> Memory:
@@ -48,9 +49,10 @@ class Memory:
 
     def own_memo(self, item: AnyItem, why: str) -> Memo | None:
         memo = self._by_id.get(item.id)
-        if memo and memo.why == why and _is_unchanged(memo, item.kind, item.data):
-            return memo
-        return None
+        if memo is None or memo.why != why:
+            return None
+        stamp = self._stamps[item.id] if item.id in self._stamps else stamp_now(item.kind, item.data)
+        return memo if _is_unchanged(memo, stamp) else None
 
     def keeper_of(self, item: AnyItem) -> Memo | None:
         """The keep that protects the item: its own, or that of something which it is part of or would harm."""
@@ -71,7 +73,7 @@ class Memory:
             with suppress(KeyError, ValueError, AttributeError):
                 kind = self._kinds[memo.kind]
                 data = codec.decode(kind.data_type, json.loads(memo.data))
-                self._holding[memo.id] = _is_unchanged(memo, kind, data)
+                self._holding[memo.id] = _is_unchanged(memo, stamp_now(kind, data))
         return self._holding[memo.id]
 
     def applied_to(self, plan: Plan, sets_restored_aside: bool | None = None) -> Plan:
@@ -79,6 +81,7 @@ class Memory:
 
         `sets_restored_aside` is None for a scan that never does so.
         """
+        self._stamps = stamps_in_bulk([item for item in plan.items if item.id in self._by_id])
         items, kept, offered_again = [], {}, []
         for item in plan.items:
             if self.keeper_of(item):
@@ -134,6 +137,17 @@ def stamp_now(kind: AnyKind, data: Any) -> str | None:
         return _UNKNOWN_STAMP
 
 
+def stamps_in_bulk(items: Sequence[AnyItem]) -> dict[str, str | None]:
+    """By their ids, the stamps of those items whose kind can read many at once."""
+    found: dict[str, str | None] = {}
+    for kind in {item.kind for item in items}:
+        own = kind.among(items)
+        with suppress(*EXPECTED):
+            stamps = kind.stamps([item.data for item in own])
+            found.update(zip([item.id for item in own], stamps or ()))
+    return found
+
+
 def why_kept(memo: Memo, item: AnyItem) -> str:
     if memo.id == item.id:
         return "you chose to keep it"
@@ -141,9 +155,8 @@ def why_kept(memo: Memo, item: AnyItem) -> str:
     return f"you chose to keep the {memo.kind} {label}"
 
 
-def _is_unchanged(memo: Memo, kind: AnyKind, data: Any) -> bool:
+def _is_unchanged(memo: Memo, stamp: str | None) -> bool:
     """A stamp that cannot be read shows no change."""
-    stamp = stamp_now(kind, data)
     return stamp is not None and (stamp == memo.stamp or _UNKNOWN_STAMP in (stamp, memo.stamp))
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
-from sweepkit.core.journal import Entry, Run
+from sweepkit.core.halving import attempt_all
+from sweepkit.core.journal import Change, Entry, Record, Run, record_all
 from sweepkit.host import fs
 from sweepkit.host.repo import Repo
 
 RECORD_TYPE = "pin"
 ROOT = "refs/sweepkit/"
+_MOST_NEEDLESS_PINS = 10  # for one entry; these cost less than asking git which of them are needed
 
 
 def folder(run: Run) -> str:
@@ -24,17 +27,55 @@ def are_in(entry: Entry) -> bool:
     return entry.first_record(RECORD_TYPE) is not None
 
 
+class History(NamedTuple):
+    """The commits that an entry must keep."""
+
+    tip: str
+    others: Collection[str] = ()  # such as those in a reflog
+
+
 def pin(entry: Entry, repo: Repo, tip: str, others: Iterable[str] = ()) -> None:
     """Keep the tip, and those of the others that it does not lead to."""
     commits = sorted({tip} | repo.unreachable(set(others) - {tip}, tip))
-    entry.record(RECORD_TYPE, "", repo=repo.git_dir, commits=commits)
-    repo.update_refs(f"update {_prefix(entry)}{commit} {commit}" for commit in commits)
+    _make(repo, [entry.record(RECORD_TYPE, "", repo=repo.git_dir, commits=commits)])
+
+
+def pin_all(repo: Repo, histories: Mapping[Entry, History]) -> dict[Entry, str]:
+    """Like `pin` for each entry, though it may pin a few commits needlessly. Returns why each that failed did."""
+    if not histories:
+        return {}
+    parents = repo.parents({commit for tip, others in histories.values() for commit in (tip, *others)})
+    changes = []
+    for entry, (tip, others) in histories.items():
+        in_doubt = _not_just_below(tip, {commit for commit in others if commit in parents}, parents)
+        if len(in_doubt) > _MOST_NEEDLESS_PINS:
+            in_doubt = repo.unreachable(in_doubt, tip)
+        changes.append(Change(entry, RECORD_TYPE, "", {"repo": repo.git_dir, "commits": sorted({tip} | in_doubt)}))
+    refused = attempt_all(record_all(changes), partial(_make, repo))
+    return {record.entry: why for record, why in refused.items()}
+
+
+def _not_just_below(tip: str, others: set[str], parents: Mapping[str, Sequence[str]]) -> set[str]:
+    """Those of the others that the tip does not lead to by way of the others alone."""
+    left = others - {tip}
+    reached = [tip]
+    while reached:
+        found = left.intersection(parents.get(reached.pop(), ()))
+        left -= found
+        reached += found
+    return left
+
+
+def _make(repo: Repo, records: Sequence[Record]) -> None:
+    commands = []
+    for record in records:
+        commands += [f"update {_prefix(record.entry)}{commit} {commit}" for commit in record.data["commits"]]
+    repo.update_refs(commands)
 
 
 def pin_until_restored(entry: Entry, repo: Repo, commit: str) -> None:
     """This is for a commit of Sweepkit's own making, which nothing else will ever hold."""
-    entry.record(RECORD_TYPE, "", repo=repo.git_dir, commits=[commit], made=True)
-    repo.update_refs([f"update {_prefix(entry)}{commit} {commit}"])
+    _make(repo, [entry.record(RECORD_TYPE, "", repo=repo.git_dir, commits=[commit], made=True)])
 
 
 def held_by(repo: Repo, entries: Sequence[Entry]) -> dict[str, str]:

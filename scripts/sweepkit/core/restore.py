@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections import deque
 from contextlib import suppress
-from typing import Sequence
+from typing import Container, Sequence
 
 from sweepkit.core import pins, trash
 from sweepkit.core.journal import Entry, Record
 from sweepkit.core.path_index import PathIndex
-from sweepkit.core.reverser import BOOKKEEPING, CONTENT, FOUNDATION, KEPT, Reversers, reverser_for
+from sweepkit.core.reverser import BOOKKEEPING, CONTENT, FOUNDATION, KEPT, Reversers, do_nothing, reverser_for
 from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
 from sweepkit.host import disk, fs
 from sweepkit.host.paths import is_within
@@ -22,10 +22,11 @@ _MOST_NAMED = 5
 class Restoration:
     """One entry on its way back."""
 
-    def __init__(self, entry: Entry, reversers: Reversers) -> None:
+    def __init__(self, entry: Entry, reversers: Reversers, unobstructed: Container[Record] = ()) -> None:
         """Raises, before any change, if the entry had better stay as it is."""
         if entry.done:
-            _refuse_early(entry, reversers, _obstacles(entry, reversers, PathIndex()))
+            _refuse_early(entry, reversers, _obstacles(entry, reversers, PathIndex(), unobstructed))
+        self._unobstructed = unobstructed
         self.entry = entry
         self._reversers = reversers
         self._queue = deque(entry.pending)
@@ -37,11 +38,21 @@ class Restoration:
         self._drop_restored()
         if not self._queue or self._must_wait(self._queue[0]):
             return None
+        if self._queue[0] in self._unobstructed:
+            return self._queue[0]
         try:
             _check(self._queue[0], self._reversers)
         except EXPECTED:
             return None  # `finish` meets the same obstacle, and reports it
         return self._queue[0]
+
+    @property
+    def needs_only_marks(self) -> bool:
+        """Whether the records that are left have nothing to reverse."""
+        for record in self.entry.pending:
+            if record.type not in self._reversers or self._reversers[record.type].reverse is not do_nothing:
+                return False
+        return True
 
     def _drop_restored(self) -> None:
         while self._queue and self._queue[0].is_restored:
@@ -92,9 +103,9 @@ def restore(entry: Entry, reversers: Reversers) -> None:
     Restoration(entry, reversers).finish()
 
 
-def rehearse(entry: Entry, reversers: Reversers, back_by_now: PathIndex[str]) -> None:
+def rehearse(entry: Entry, reversers: Reversers, back_by_now: PathIndex[str], unobstructed: Container[Record]) -> None:
     """Raise what `restore` would, given the paths that a dry run would have brought back."""
-    obstacles = _obstacles(entry, reversers, back_by_now)
+    obstacles = _obstacles(entry, reversers, back_by_now, unobstructed)
     _refuse_early(entry, reversers, obstacles)
     problems = list(obstacles.values())
     for record in entry.pending:
@@ -117,7 +128,9 @@ def release(entries: Sequence[Entry]) -> None:
                 disk.remove(entry.storage())
 
 
-def _obstacles(entry: Entry, reversers: Reversers, back_by_now: PathIndex[str]) -> dict[Record, BaseException]:
+def _obstacles(
+    entry: Entry, reversers: Reversers, back_by_now: PathIndex[str], unobstructed: Container[Record]
+) -> dict[Record, BaseException]:
     """A record inside a folder that is yet to come back can only be checked once it has."""
     found: dict[Record, BaseException] = {}
     own_paths = {record.removed_path for record in entry.records}
@@ -127,7 +140,8 @@ def _obstacles(entry: Entry, reversers: Reversers, back_by_now: PathIndex[str]) 
         if record.type in reversers and (others_folders or own_folders.around(record.place)):
             continue
         try:
-            _check(record, reversers)
+            if record not in unobstructed:
+                _check(record, reversers)
         except EXPECTED as error:
             found[record] = error
         own_folders.add(record.removed_path, record)

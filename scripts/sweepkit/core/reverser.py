@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Callable, Hashable, Mapping, NamedTuple, Sequence
+from typing import Callable, Collection, Hashable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core.journal import Record
 from sweepkit.host.repo import Repo
@@ -83,9 +83,12 @@ class Reverser(NamedTuple):
     removed_branch: Callable[[Record], Branch | None] = do_nothing
     # The folders that reversing needs, and that a sandbox may have closed.
     writes_to: Callable[[Record], Sequence[str]] = _its_folders
-    # For a file or a remote that many entries share. It does what `reverse` would do to each of these
-    # records in turn, which all have one place. If it raises, each is then tried alone.
-    reverse_together: Callable[[Sequence[Record]], None] | None = None
+    # For a file, a repository or a remote that many entries share. It does what `reverse` would do to each of these
+    # records in turn, which all have one place. It may return some that it left untouched. Those are then tried
+    # alone, and so are all if it raises.
+    reverse_together: Callable[[Sequence[Record]], Collection[Record] | None] | None = None
+    # Those of many records that one look shows to have no obstacle. `reverse_together` must look again.
+    unobstructed: Callable[[Sequence[Record]], Collection[Record]] | None = None
 
 
 Reversers = Mapping[str, Reverser]

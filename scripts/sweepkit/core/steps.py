@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Sequence
+from typing import Any, ClassVar, Mapping, Sequence
 
 from sweepkit.core import action_log, trash
 from sweepkit.core.journal import LASTING, Entry
@@ -38,6 +38,13 @@ class Step(ABC):
     def perform(self, entry: Entry, setting: Setting) -> None:
         """Record each change in the entry, and then make it."""
 
+    @classmethod
+    def perform_together(cls, steps: Mapping[Entry, Any], setting: Setting) -> dict[Entry, str]:
+        """For a batch's steps of this type. Returns why each entry that failed did. Raising fails the whole batch."""
+        for entry, step in steps.items():
+            step.perform(entry, setting)
+        return {}
+
     def make_room(self) -> bool:
         """On a full disk, ahead of the item's turn: delete part of what is provably rebuildable, if there is any."""
         return False
@@ -45,6 +52,32 @@ class Step(ABC):
     def leftovers(self, setting: Setting) -> list[str]:
         """Asked at the end of the run: whatever should be gone, and is there."""
         return []
+
+
+def perform_side_by_side(steps: Mapping[Entry, Sequence[Step]], setting: Setting) -> dict[Entry, str]:
+    """For entries whose steps have the same types: all take their first step together, then their second, and so on.
+
+    An entry that fails takes no further step. Returns why each such entry failed.
+    """
+    failures: dict[Entry, str] = {}
+    for alike in zip(*steps.values()):
+        going_on = {entry: step for entry, step in zip(steps, alike) if entry not in failures}
+        if going_on:
+            failures.update(alike[0].perform_together(going_on, setting))
+    return failures
+
+
+class JointStep(Step):
+    """A step that is written for many entries at once. Alone, it is a batch of one."""
+
+    @classmethod
+    @abstractmethod
+    def perform_together(cls, steps: Mapping[Entry, Any], setting: Setting) -> dict[Entry, str]: ...
+
+    def perform(self, entry: Entry, setting: Setting) -> None:
+        failures = self.perform_together({entry: self}, setting)
+        if failures:
+            raise SweepkitError(failures[entry])
 
 
 class FinalStep(Step):

@@ -72,11 +72,12 @@ def undo(
         _end_run(entries, loop.outcomes, refusals)
     else:
         following = order.waits_for_runs(to_restore, later_runs, reversers) if rehearsed else {}
+        unobstructed = undo_batches.unobstructed(to_restore, reversers)
         for entry in to_restore:
             if entry in following:
                 loop.settle(entry, _success(entry, WOULD)._replace(warnings=(_CHECKED_LATER,)))
             else:
-                loop.rehearse(entry)
+                loop.rehearse(entry, unobstructed)
     return [loop.outcomes[entry] for entry in entries]
 
 
@@ -97,12 +98,12 @@ class _UndoLoop:
         if outcome.status in (DONE, WOULD):
             self._restored.add(entry)
 
-    def rehearse(self, entry: Entry) -> None:
+    def rehearse(self, entry: Entry, unobstructed: Collection[Record]) -> None:
         self._show_progress(entry)
         try:
             success = _success(entry, WOULD)
             self._check_order(entry)
-            restore.rehearse(entry, self._reversers, self._back_by_now)
+            restore.rehearse(entry, self._reversers, self._back_by_now, unobstructed)
         except EXPECTED as error:
             self._fail(entry, error)
             return
@@ -112,19 +113,22 @@ class _UndoLoop:
 
     def restore(self, batch: Sequence[Entry]) -> None:
         self._show_progress(batch[0])
+        unobstructed = undo_batches.unobstructed(batch, self._reversers)
         successes: dict[Restoration, Outcome] = {}
         for entry in batch:
             try:
                 success = _success(entry, DONE)
                 self._check_order(entry)
-                successes[Restoration(entry, self._reversers)] = success
+                successes[Restoration(entry, self._reversers, unobstructed)] = success
             except EXPECTED as error:
                 self._fail(entry, error)
         undo_batches.reverse_shared_records(list(successes), self._reversers)
+        closed = undo_batches.close_those_back(list(successes))
         for restoration, success in successes.items():
             self._show_progress(restoration.entry)
             try:
-                restoration.finish()
+                if restoration not in closed:
+                    restoration.finish()
                 self.settle(restoration.entry, success)
             except EXPECTED as error:
                 self._fail(restoration.entry, error)

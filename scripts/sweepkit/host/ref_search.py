@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Iterable, Sequence
 
@@ -158,6 +159,45 @@ def clashing_branches(repo: Repo, name: str) -> list[str]:
     if _can_go_by_names(repo, [ref]) and not _clashing(repo, ref, RefSearch(repo).branch_refs()):
         return []
     return [other[len(HEADS) :] for other in _clashing(repo, ref, repo.refs(HEADS))]
+
+
+def other_spellings(repo: Repo, names: Sequence[str]) -> dict[str, str]:
+    """Where case is ignored: for each of these branches that has one, another that differs only in its spelling."""
+    if not repo.ignores_case:
+        return {}
+    spellings = defaultdict(list)
+    for ref in repo.refs(HEADS):
+        spellings[repo.name_key(ref)].append(ref[len(HEADS) :])
+    found = {}
+    for name in names:
+        others = [other for other in spellings[repo.name_key(HEADS + name)] if other != name]
+        if others:
+            found[name] = others[0]
+    return found
+
+
+class TakenNames:
+    """The full names of many refs, indexed to tell at once whether git could hold one more."""
+
+    def __init__(self, repo: Repo, refs: Iterable[str]) -> None:
+        self._key = repo.name_key
+        self._refs: set[str] = set()
+        self._folders: set[str] = set()
+        for ref in refs:
+            self.add(ref)
+
+    def add(self, ref: str) -> None:
+        self._refs.add(self._key(ref))
+        self._folders.update(_folders_above(self._key(ref)))
+
+    def leave_room_for(self, ref: str) -> bool:
+        key = self._key(ref)
+        return key not in self._folders and self._refs.isdisjoint([key, *_folders_above(key)])
+
+
+def _folders_above(ref: str) -> list[str]:
+    parts = ref.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
 def _clashing(repo: Repo, ref: str, names: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The git commands that take a worktree or a branch's settings away, and that undo needs."""
+"""The git commands that take a worktree away, and that undo needs."""
 
 from __future__ import annotations
 
@@ -31,16 +31,3 @@ def remove_worktree(repo: Repo, path: str, locks: Sequence[int]) -> None:
 def move_checkout(git: Git, old_commit: str, new_commit: str) -> None:
     """Bring the index and the files from one commit to another, keeping any edits."""
     git("read-tree", "-m", "-u", old_commit, new_commit)
-
-
-def branch_settings(repo: Repo, name: str) -> list[tuple[str, str]]:
-    """The branch's keys and values in the repository's own config."""
-    return repo.config("--local").section(f"branch.{name}")
-
-
-def remove_branch_settings(repo: Repo, name: str) -> None:
-    repo.git("config", "--local", "--remove-section", f"branch.{name}")
-
-
-def add_setting(repo: Repo, key: str, value: str) -> None:
-    repo.git("config", "--local", "--add", "--", key, value)

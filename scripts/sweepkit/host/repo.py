@@ -56,9 +56,6 @@ class Config:
             return ""
         return values[-1]
 
-    def section(self, name: str) -> list[tuple[str, str]]:
-        return [(key, value) for key, value in self.pairs if key.rpartition(".")[0] == name]
-
     @property
     def remotes(self) -> list[str]:
         """The names of the remotes, origin first."""
@@ -170,6 +167,15 @@ class Repo:
             return set()
         command = ("rev-list", "--ignore-missing", "--stdin", "--not", *from_revisions)
         return candidates.intersection(rows(self.git(*command, stdin=as_lines(candidates))))
+
+    def parents(self, commits: Iterable[str]) -> dict[str, list[str]]:
+        """Of each of the commits that exists."""
+        listing = self.git("rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin", stdin=as_lines(commits))
+        found = {}
+        for row in rows(listing):
+            commit, *parents = row.split(" ")
+            found[commit] = parents
+        return found
 
     def count_commits(self, tips: Iterable[str], *but_from_revisions: str) -> int:
         """Of those that the tips lead to, and the revisions do not."""

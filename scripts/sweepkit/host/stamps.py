@@ -13,7 +13,7 @@ from sweepkit.host.checkout import read_status
 from sweepkit.host.git import Git, as_lines
 from sweepkit.host.litter import is_litter
 from sweepkit.host.ref_search import branch_tip
-from sweepkit.host.repo import Repo
+from sweepkit.host.repo import HEADS, Repo
 
 
 def of_folder(folder: str) -> str | None:
@@ -36,8 +36,18 @@ def of_checkout(folder: str) -> str:
 
 
 def of_branch(root: str, name: str) -> str | None:
-    """None if it is gone. An undo may ask about a thousand, so no refs are listed."""
+    """None if it is gone."""
     return branch_tip(_repo_at(root), name)
+
+
+def of_branches(branches: Sequence[tuple[str, str]]) -> list[str | None]:
+    """`of_branch` for each root and name, from one listing of each repository."""
+    listings = {root: _repo_at(root).refs(HEADS) for root in {root for root, _ in branches}}
+    stamps = []
+    for root, name in branches:
+        ref = listings[root].get(HEADS + name)
+        stamps.append(ref.commit if ref else of_branch(root, name))  # git may know it by another spelling
+    return stamps
 
 
 @lru_cache(maxsize=None)

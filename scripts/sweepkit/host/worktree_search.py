@@ -7,7 +7,7 @@ calls, and git is asked about those that matter. Git has the last word on anythi
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 from sweepkit.host import disk
 from sweepkit.host.file_history import head_commit
@@ -33,15 +33,23 @@ def worktrees_around(repo: Repo, branch: str = "", path: str = "") -> list[Workt
 
     Whole are the one at `path`, and all that may need its branch or `branch`.
     """
-    try:
-        return _worktrees_around(repo, branch, path)
-    except (UnusualLink, OSError):
-        return list_worktrees(repo)
+    return _worktrees_around(repo, [branch], path)
 
 
 def worktrees_needing(repo: Repo, branch: str) -> list[Worktree]:
     """Those that have the branch checked out, or that a paused operation will return to it."""
     return [worktree for worktree in worktrees_around(repo, branch) if needs_branch(repo, worktree, branch)]
+
+
+def first_worktrees_needing(repo: Repo, branches: Sequence[str]) -> dict[str, Worktree]:
+    """For each of the branches that any worktree needs, the first that does."""
+    found: dict[str, Worktree] = {}
+    for worktree in _worktrees_around(repo, branches, ""):
+        if worktree.branch or worktree.paused_branches:
+            for branch in branches:
+                if needs_branch(repo, worktree, branch):
+                    found.setdefault(branch, worktree)
+    return found
 
 
 def with_commit(repo: Repo, worktree: Worktree) -> Worktree:
@@ -66,9 +74,15 @@ def registered_paths(git_dir: str) -> dict[str, str | None]:
     return paths
 
 
-def _worktrees_around(repo: Repo, branch: str, path: str) -> list[Worktree]:
+def _worktrees_around(repo: Repo, branches: Sequence[str], path: str) -> list[Worktree]:
+    try:
+        return _from_glances(repo, set(branches), path)
+    except (UnusualLink, OSError):
+        return list_worktrees(repo)
+
+
+def _from_glances(repo: Repo, branches: set[str], path: str) -> list[Worktree]:
     glances = _glance_at_all(repo)
-    branches = {branch}
     branches.update(glance.branch for glance in glances if glance.path == path)
     keys = set(map(repo.name_key, branches - {""}))
 

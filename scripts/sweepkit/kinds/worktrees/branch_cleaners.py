@@ -12,6 +12,7 @@ from sweepkit.core.cleaner import Cleaner, NotOffered
 from sweepkit.core.item import AnyItem, Item
 from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
+from sweepkit.core.steps import perform_side_by_side
 from sweepkit.core.verdicts import SAFE
 from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host import fs, remote
@@ -23,6 +24,8 @@ from sweepkit.kinds.worktrees.repositories import Repositories
 from sweepkit.kinds.worktrees.standing import Standings
 from sweepkit.kinds.worktrees.survey import Survey
 
+BATCH_SIZE = 250  # this bounds how old a look can be when git acts on it, and what Ctrl-C must put back
+
 
 def git_folders(root: str, has_worktree: bool = False) -> list[str]:
     """The folders of a repository that git writes to when a branch or a worktree goes."""
@@ -33,29 +36,65 @@ def git_folders(root: str, has_worktree: bool = False) -> list[str]:
 
 
 class BranchCleaner(Cleaner[BranchFacts, BranchData]):
+    """A batch is some branches of one repository. One fresh look serves them all, and git deletes them together."""
+
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._repositories = setting.shared(Repositories)
+        self._unobserved: set[str] = set()  # the names of the branches that the look has yet to serve
+        self._survey: Survey | None = None
+        self._standings: Standings | None = None
 
     def writes_to(self, item: Item[BranchData]) -> list[str]:
         return git_folders(item.data.repo)
 
     def batches(self, items: Sequence[Item[BranchData]]) -> list[list[Item[BranchData]]]:
         self._repositories.prove_in_bulk(item.data for item in items)
-        return super().batches(items)
+        alike = defaultdict(list)
+        for item in items:
+            alike[item.data.repo, item.takes_an_offer].append(item)
+        batches = []
+        for group in alike.values():
+            batches += [group[start : start + BATCH_SIZE] for start in range(0, len(group), BATCH_SIZE)]
+        return batches
+
+    def begin_batch(self, items: Sequence[Item[BranchData]]) -> None:
+        self._unobserved = {item.data.branch for item in items}
+        self._survey = self._standings = None
 
     def observe(self, shown: Item[BranchData]) -> BranchFacts | None:
         name = shown.data.branch
-        survey = self._repositories.survey(shown.data.repo, name)
+        if name not in self._unobserved:
+            self.begin_batch([shown])
+        if self._survey is None:
+            self._survey = self._look_at_batch(shown.data.repo)
+        survey = self._survey
+        if shown.takes_an_offer and self._standings is None:
+            self._standings = Standings(survey, list(self._tips_in(survey).values()))
+        self._unobserved.remove(name)
         if name not in survey.branches:
             return None
         why = survey.why_kept(name)
         if why:
             raise NotOffered(f"it is {why}")
         facts = survey.branch_facts(name)
-        if shown.takes_an_offer:
-            return Standings(survey, [facts.tip.commit]).of_branch(facts)
-        return facts
+        return self._standings.of_branch(facts) if self._standings else facts
+
+    def act(self, batch: Sequence[tuple[Item[BranchData], Entry]]) -> dict[str, str]:
+        steps = {entry: item.kind.steps(item) for item, entry in batch}
+        return {entry.item_id: why for entry, why in perform_side_by_side(steps, self.setting).items()}
+
+    def _look_at_batch(self, root: str) -> Survey:
+        survey = self._repositories.whole_survey(root)
+        tips = self._tips_in(survey)
+        with suppress(*EXPECTED):  # the branch that is the cause meets the same error again, and reports it
+            survey.evidence.gather(tips.values(), tips)
+            survey.read_reflogs(tips)
+        return survey
+
+    def _tips_in(self, survey: Survey) -> dict[str, str]:
+        """The commit of each of the batch's branches that exists."""
+        return {name: survey.branches[name].commit for name in sorted(self._unobserved) if name in survey.branches}
 
 
 class _Remote(NamedTuple):

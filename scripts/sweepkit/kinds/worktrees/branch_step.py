@@ -1,35 +1,21 @@
-"""Deleting a local branch with its config and reflog, and bringing all three back."""
+"""The record of a deleted local branch, and bringing the branch back with its config and reflog."""
 
 from __future__ import annotations
 
-import os
+from collections import defaultdict
+from typing import Any, Iterable, Sequence
 
-from sweepkit.core.journal import Entry, Record
-from sweepkit.core.reverser import IRREVERSIBLE, Branch, Reverser
+from sweepkit.core.halving import attempt_all
+from sweepkit.core.journal import Record
+from sweepkit.core.reverser import Branch, Reverser
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs, removals
-from sweepkit.host.ref_search import branch_tip, clashing_branches, uses_reftable
+from sweepkit.host import branch_settings, fs, reflog_files
+from sweepkit.host.ref_search import TakenNames, branch_tip, clashing_branches
+from sweepkit.host.reflog_files import ReflogFile
 from sweepkit.host.repo import HEADS, Repo
-from sweepkit.host.worktree_search import worktrees_needing
 from sweepkit.text import shell_command
 
 RECORD_TYPE = "branch"
-
-
-def delete_branch(entry: Entry, repo: Repo, name: str, commit: str) -> None:
-    settings = removals.branch_settings(repo, name)
-    _save_reflog(entry, repo, name)
-    _take_last_look(repo, name)
-    text = f"branch {name} at {commit[:10]}"
-    record = entry.record(RECORD_TYPE, text, repo=repo.git_dir, name=name, commit=commit, config=settings)
-    try:
-        repo.update_refs([f"delete {HEADS}{name} {commit}"])
-    except SweepkitError:
-        if branch_tip(repo, name) != commit:  # someone else moved or deleted it, and that stands
-            record.mark("restored")
-        raise
-    if settings:
-        removals.remove_branch_settings(repo, name)
 
 
 def repo_of(record: Record) -> Repo:
@@ -39,28 +25,18 @@ def repo_of(record: Record) -> Repo:
     return Repo(git_dir)
 
 
-def _reflog_file(repo: Repo, name: str) -> str:
-    return os.path.join(repo.git_dir, "logs", HEADS + name)
+def reflog_fields(reflog: ReflogFile) -> dict[str, Any]:
+    """The reflog is part of the record, so that one write of the journal saves those of many branches."""
+    return {"reflog": reflog.content.decode("utf-8", "surrogateescape"), "reflog_mode": reflog.mode}
 
 
-def _save_reflog(entry: Entry, repo: Repo, name: str) -> None:
-    if fs.is_file(_reflog_file(repo, name)):
-        disk.copy(_reflog_file(repo, name), entry.storage("reflog"))
-    elif uses_reftable(repo):
-        text = f"the reflog of {name}, since it was in a reftable (its commits are pinned)"
-        entry.record(IRREVERSIBLE, text)
+def _saved_reflog(record: Record) -> ReflogFile | None:
+    if "reflog" in record.data:
+        return ReflogFile(record.data["reflog"].encode("utf-8", "surrogateescape"), record.data["reflog_mode"])
+    return reflog_files.read(record.entry.storage("reflog"))  # where the first release saved it
 
 
-def _take_last_look(repo: Repo, name: str) -> None:
-    """Unlike `git branch -D`, update-ref checks the old commit, but not who needs the branch."""
-    users = worktrees_needing(repo, name)
-    if users:
-        raise SweepkitError(f"branch {name} has just been checked out in {users[0].path}")
-    if not repo.ignores_case:
-        return
-    for other in clashing_branches(repo, name):
-        if repo.name_key(other) == repo.name_key(name):
-            raise SweepkitError(f"deleting branch {name} could delete {other} too; rename one of them")
+# Whether it can come back.
 
 
 def _obstacle(record: Record) -> str:
@@ -81,39 +57,96 @@ def _obstacle(record: Record) -> str:
     return ""
 
 
+def _unobstructed(records: Sequence[Record]) -> list[Record]:
+    found = []
+    for own in _by_repository(records):
+        absent, present = _sort_out(repo_of(own[0]), own)
+        found += absent + present
+    return found
+
+
+def _sort_out(repo: Repo, records: Sequence[Record]) -> tuple[list[Record], list[Record]]:
+    """Those whose branch can be made, and those whose branch is there already. The rest need a closer look."""
+    refs = repo.refs(HEADS)
+    taken = TakenNames(repo, refs)
+    existing = repo.existing(record.data["commit"] for record in records)
+    absent, present = [], []
+    for record in records:
+        ref, commit = HEADS + record.data["name"], record.data["commit"]
+        if ref in refs and refs[ref].commit == commit:
+            present.append(record)
+        elif commit in existing and taken.leave_room_for(ref):
+            absent.append(record)
+            taken.add(ref)
+    return absent, present
+
+
+def _by_repository(records: Sequence[Record]) -> Iterable[list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.data["repo"]].append(record)
+    return groups.values()
+
+
+# Bringing it back.
+
+
 def _restore(record: Record) -> None:
     repo = repo_of(record)
-    name, commit = record.data["name"], record.data["commit"]
-    tip = branch_tip(repo, name)
+    tip = branch_tip(repo, record.data["name"])
     if tip is None:
-        repo.update_refs([f"create {HEADS}{name} {commit}"])
-    elif tip != commit:
+        _create([record])
+    elif tip != record.data["commit"]:
         return
-    _restore_reflog(record.entry.storage("reflog"), _reflog_file(repo, name))
-    _restore_settings(repo, name, [(key, value) for key, value in record.data["config"]])
+    _restore_reflogs_and_settings(repo, [record])
 
 
-def _restore_reflog(saved_file: str, live_file: str) -> None:
-    """A live reflog is replaced only if Sweepkit wrote all of it."""
-    saved = disk.read_bytes(saved_file)
-    live = disk.read_bytes(live_file) or b""
-    if saved and all(line.endswith(b"\tsweepkit") for line in live.splitlines()):
-        fs.make_folders(os.path.dirname(live_file))
-        disk.write_atomically(live_file, saved, fs.target_status(saved_file).st_mode & 0o777)
+def _restore_together(records: Sequence[Record]) -> set[Record]:
+    left = set(records)
+    for own in _by_repository(records):
+        repo = repo_of(own[0])
+        absent, present = _sort_out(repo, own)
+        refused = attempt_all(absent, _create)
+        present += [record for record in absent if record not in refused]
+        _restore_reflogs_and_settings(repo, present)
+        left.difference_update(present)
+    return left
 
 
-def _restore_settings(repo: Repo, name: str, saved: list[tuple[str, str]]) -> None:
-    if not saved:
+def _create(records: Sequence[Record]) -> None:
+    """Git refuses if a branch has taken one of the names meanwhile."""
+    commands = [f"create {HEADS}{record.data['name']} {record.data['commit']}" for record in records]
+    repo_of(records[0]).update_refs(commands)
+
+
+def _restore_reflogs_and_settings(repo: Repo, records: Sequence[Record]) -> None:
+    saved_settings = {}
+    for record in records:
+        name, reflog = record.data["name"], _saved_reflog(record)
+        if reflog and reflog.content:
+            reflog_files.put_back(reflog_files.path_of(repo, name), reflog)
+        if record.data["config"]:
+            saved_settings[name] = [(key, value) for key, value in record.data["config"]]
+    if not saved_settings:
         return
-    present = removals.branch_settings(repo, name)
-    if present != saved[: len(present)]:  # they are newer than ours
-        return
-    for key, value in saved[len(present) :]:
-        removals.add_setting(repo, key, value)
+    branch_settings.clear_up_after_crash(repo)
+    live_settings = branch_settings.read(repo)
+    missing = {}
+    for name, saved in saved_settings.items():
+        live = live_settings.get(name, [])
+        if live != saved and live == saved[: len(live)]:  # any others are newer than ours
+            missing[name] = saved[len(live) :]
+    branch_settings.add(repo, missing)
 
 
 def _removed_branch(record: Record) -> Branch:
     return Branch.of(record.data["repo"], record.data["name"])
 
 
-REVERSER = Reverser(_restore, _obstacle, removed_branch=_removed_branch)
+REVERSER = Reverser(
+    _restore,
+    _obstacle,
+    removed_branch=_removed_branch,
+    reverse_together=_restore_together,
+    unobstructed=_unobstructed,
+)

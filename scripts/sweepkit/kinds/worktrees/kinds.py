@@ -220,6 +220,11 @@ class BranchKind(Kind[BranchFacts, BranchData]):
 
         return stamps.of_branch(data.repo, data.branch)
 
+    def stamps(self, things: Sequence[BranchData]) -> list[str | None]:
+        from sweepkit.host import stamps
+
+        return stamps.of_branches([(data.repo, data.branch) for data in things])
+
     def steps(self, item: Item[BranchData]) -> list[Step]:
         from sweepkit.kinds.worktrees import shelving, steps
 

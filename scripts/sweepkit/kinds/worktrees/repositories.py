@@ -19,6 +19,7 @@ from sweepkit.host.worktree_search import worktrees_around
 from sweepkit.kinds.worktrees.data import BranchData, Options, RemoteBranchData, TipData, UpperTip, WorktreeData
 from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.fetching import Fetched, fetch_all
+from sweepkit.kinds.worktrees.landing.proof import Target
 from sweepkit.kinds.worktrees.survey import Listing, Survey
 from sweepkit.kinds.worktrees.targets import find_targets, unpushed_branches
 from sweepkit.kinds.worktrees.usage import UsageProbe
@@ -65,7 +66,7 @@ def open_evidence(repo: Repo, offline: bool, fetch: bool) -> Opened:
 class Repositories:
     """The repositories of one apply, by their top folders.
 
-    A proof is about fixed commits, so it is made once. All that can change is read for each item.
+    A proof is about fixed commits, so it is made once. All that can change is read for each batch.
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -122,7 +123,18 @@ class Repositories:
         branches = {branch}
         branches.update(worktree.branch for worktree in worktrees if worktree.path == path)
         listing = Listing(config, worktrees, self._refs_of(repo, branches - {""}, config.remotes))
-        reader = self._setting.reader = CheckoutReader(self._links.setdefault(root, Links([repo.git_dir])))
+        return self._survey_of(repo, listing, evidence)
+
+    def whole_survey(self, root: str) -> Survey:
+        """A fresh look at everything. If a target has moved, the proofs are made anew."""
+        repo = self.open(root)
+        listing = Listing(repo.config(), list_worktrees(repo), repo.refs(HEADS, REMOTES))
+        if not all(_is_as_listed(target, listing) for target in self.evidence(root).targets):
+            del self._evidence[root]
+        return self._survey_of(repo, listing, self.evidence(root))
+
+    def _survey_of(self, repo: Repo, listing: Listing, evidence: Evidence) -> Survey:
+        reader = self._setting.reader = CheckoutReader(self._links.setdefault(repo.root, Links([repo.git_dir])))
         return Survey(repo, listing, self._options, evidence, self.usage(), reader)
 
     def usage(self) -> UsageProbe:
@@ -139,6 +151,11 @@ class Repositories:
         if repo.root not in self._ref_searches:
             self._ref_searches[repo.root] = RefSearch(repo)
         return self._ref_searches[repo.root].around(refs)
+
+
+def _is_as_listed(target: Target, listing: Listing) -> bool:
+    ref = listing.refs.get(REMOTES + target.name) or listing.refs.get(HEADS + target.name)
+    return ref is not None and ref.commit == target.commit
 
 
 class Remains:

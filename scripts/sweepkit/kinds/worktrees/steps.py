@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from sweepkit.core import ending, pins, room, trash
 from sweepkit.core.discard import discard, proofs_for
+from sweepkit.core.halving import attempt_all
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import file_counter
 from sweepkit.core.reverser import IRREVERSIBLE
 from sweepkit.core.setting import Setting
-from sweepkit.core.steps import Step, Trash
+from sweepkit.core.steps import JointStep, Step, Trash
 from sweepkit.errors import SweepkitError
 from sweepkit.host import disk, litter
 from sweepkit.host.agents import places
@@ -23,7 +24,7 @@ from sweepkit.host.paths import is_same
 from sweepkit.host.processes import signals
 from sweepkit.host.repo import HEADS, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, find_worktree, remembered_commits
-from sweepkit.kinds.worktrees.branch_step import delete_branch
+from sweepkit.kinds.worktrees.branch_deletion import Tip, delete_branches
 from sweepkit.kinds.worktrees.data import (
     MISSING,
     UNLINKED,
@@ -259,7 +260,7 @@ class RemoveEmptiedParent(Step):
 
 
 @dataclass(frozen=True)
-class PinBranch(Step):
+class PinBranch(JointStep):
     """Keep the branch's commits, and those that only its reflog remembers."""
 
     data: BranchData
@@ -267,15 +268,24 @@ class PinBranch(Step):
     def text(self) -> str:
         return ""
 
-    def perform(self, entry: Entry, setting: Setting) -> None:
-        repo = open_repo(setting, self.data.repo)
-        ref = HEADS + self.data.branch
-        remembered = [past.commit for past in reflogs(repo.git, [ref])[ref]]
-        pins.pin(entry, repo, self.data.commit, remembered)
+    @classmethod
+    def perform_together(cls, steps: Mapping[Entry, PinBranch], setting: Setting) -> dict[Entry, str]:
+        """The branches are of one repository."""
+        repo = open_repo(setting, next(iter(steps.values())).data.repo)
+        histories = {}
+
+        def read_histories(entries: Sequence[Entry]) -> None:
+            refs = {entry: HEADS + steps[entry].data.branch for entry in entries}
+            pasts = reflogs(repo.git, list(refs.values()))
+            for entry, ref in refs.items():
+                histories[entry] = pins.History(steps[entry].data.commit, [past.commit for past in pasts[ref]])
+
+        unreadable = attempt_all(list(steps), read_histories)
+        return {**unreadable, **pins.pin_all(repo, histories)}
 
 
 @dataclass(frozen=True)
-class DeleteBranch(Step):
+class DeleteBranch(JointStep):
     repo: str
     name: str
     commit: str
@@ -284,8 +294,11 @@ class DeleteBranch(Step):
     def text(self) -> str:
         return self.wording
 
-    def perform(self, entry: Entry, setting: Setting) -> None:
-        delete_branch(entry, open_repo(setting, self.repo), self.name, self.commit)
+    @classmethod
+    def perform_together(cls, steps: Mapping[Entry, DeleteBranch], setting: Setting) -> dict[Entry, str]:
+        """The branches are of one repository."""
+        repo = open_repo(setting, next(iter(steps.values())).repo)
+        return delete_branches(repo, {entry: Tip(step.name, step.commit) for entry, step in steps.items()})
 
     def leftovers(self, setting: Setting) -> list[str]:
         if setting.shared(Remains).has_branch(self.repo, self.name):
