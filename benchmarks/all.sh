@@ -22,6 +22,7 @@ for project in $others; do
     [ -d "$name-sample" ] || "$python" "$here/pr_corpus.py" build "$name.git" "$name-sample" --sample 100
 done
 [ -d peer ] || { "$python" -m venv peer && peer/bin/pip install -q git-delete-merged-branches==7.7.0; }
+[ -f home/truth.json ] || { rm -rf home && "$python" "$here/home_corpus.py" build home; }
 
 # Other Pythons may load more at start-up, which would flatter the ratios.
 run() {
@@ -36,7 +37,8 @@ done
 run worktrees whole --runs 1
 run checkouts
 run build_output
-run space
+run space home
+run home_speed home
 run notes devlyn-cli
 run labels .
 run cleanups .

@@ -9,11 +9,9 @@ import argparse
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import home_corpus
@@ -131,21 +129,12 @@ def megabytes(size):
     return f"{int(size) / 1e6:,.1f} MB"
 
 
-def seconds_for(action, *arguments):
-    started = time.monotonic()
-    action(*arguments)
-    return time.monotonic() - started
-
-
-def measure_sweeps(home, card):
-    sweep_times, du_times, sizes = [], [], []
+def compare_sweeps(home, card):
+    sizes = []
     for _ in range(SWEEPS):
-        du_times.append(seconds_for(home.run, "du", "-s", home.path))
-        sweep_times.append(seconds_for(home.sweep))
+        home.sweep()
         sizes.append({row["id"]: [row.get(field) for field in SIZES] for row in home.rows()})
     card.report(f"{SWEEPS} sweeps give the same sizes", sizes.count(sizes[0]) == SWEEPS)
-    sweep, du = statistics.median(sweep_times), statistics.median(du_times)
-    print(f"  a sweep takes {sweep:.1f} s and du -s {du:.2f} s; ratio {sweep / du:.1f}", flush=True)
 
 
 def clean_up(home, card, flags, promised):
@@ -201,7 +190,7 @@ def measure_safe_items(home, card, every_row):
     print("The safe items alone", flush=True)
     home.reset()
     before = home.statuses()
-    measure_sweeps(home, card)
+    compare_sweeps(home, card)
     score = clean_up(home, card, (), promised=home.sweep()["frees"])
     share = score["returned"] / score["junk"]
     card.report(f"returned {megabytes(score['returned'])} of the junk: {share:.1%}", share >= LEAST_SHARE)
