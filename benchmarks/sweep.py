@@ -26,11 +26,15 @@ FIRST_ROW = re.compile(rb"app\d+ +\d+ ")  # a repository's name, and a count of 
 SECONDS_BETWEEN_SAMPLES = 0.05
 
 
+def beside(root):
+    return root.with_name(f"{root.name}-draft")
+
+
 def build_model(home):
-    """A repository with a landed worktree, an unfinished one, two more branches and two notes."""
+    """A repository with a landed worktree, an unfinished one beside it, two more branches and two notes."""
     root = mess.repository(home, "model", {"docs/plans/checkout.md": mess.PLAN})
     mess.worktree(root, "fix/landed", {".env": "KEY=demo\n"})
-    mess.worktree(root, "feat/unfinished", {"src/draft.js": "// not committed\n"}, landed=False)
+    mess.worktree(root, "feat/draft", {"src/draft.js": "// not committed\n"}, landed=False, path=beside(root))
     git(root, "worktree", "remove", mess.worktree(root, "chore/typo", {}))
     git(root, "worktree", "remove", mess.worktree(root, "spike/left", {}, landed=False, days_ago=55))
     mess.write(root, {"HANDOFF.md": "# Handoff\n\nThe rate limiter is merged.\n"})
@@ -43,7 +47,9 @@ def copy_model(model, folder, count):
     for number in range(count):
         root = folder / f"app{number}"
         shutil.copytree(model, root)
-        for link in (*root.glob(".git/worktrees/*/gitdir"), *root.glob(".claude/worktrees/*/.git")):
+        shutil.copytree(beside(model), beside(root))
+        links = [*root.glob(".git/worktrees/*/gitdir"), *root.glob(".claude/worktrees/*/.git"), beside(root) / ".git"]
+        for link in links:
             link.write_text(link.read_text().replace(str(model), str(root)))
 
 
@@ -71,24 +77,36 @@ def read_terminal(reader):
 
 
 def peak_megabytes_together(command, cwd):
+    """With a page that forks share counted once, and with it counted for each of them."""
     child = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
-    peak = 0
+    once = for_each = 0
     while child.poll() is None:
-        peak = max(peak, kilobytes_of_tree(child.pid))
+        resident = resident_kilobytes_below(child.pid)
+        once = max(once, sum(own_share(pid, kilobytes) for pid, kilobytes in resident.items()))
+        for_each = max(for_each, sum(resident.values()))
         time.sleep(SECONDS_BETWEEN_SAMPLES)
-    return peak / 1000
+    return once / 1000, for_each / 1000
 
 
-def kilobytes_of_tree(top):
-    """The resident memory of a process and all below it. A page that forks share counts once for each."""
+def resident_kilobytes_below(top):
+    """By pid, for a process and all its descendants."""
     listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="], text=True)
     processes = [tuple(map(int, row.split())) for row in listing.splitlines()]
-    total = 0
+    found = {}
     generation = {top}
     while generation:
-        total += sum(resident for pid, _, resident in processes if pid in generation)
+        found.update((pid, resident) for pid, _, resident in processes if pid in generation)
         generation = {pid for pid, parent, _ in processes if parent in generation}
-    return total
+    return found
+
+
+def own_share(pid, resident):
+    """Only Linux tells it."""
+    try:
+        share = re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+    except OSError:
+        return resident
+    return int(share[1]) if share else resident
 
 
 def compare_few_with_many(home, model):
@@ -98,11 +116,12 @@ def compare_few_with_many(home, model):
         copy_model(model, folder, count)
         command = script("sweep", "--under", folder, "--offline")
         first_row = seconds_to_first_row(command, home)
-        together = peak_megabytes_together(command, home)
+        together, summed = peak_megabytes_together(command, home)
         seconds[count], largest = repeat(command, home, runs=3 if count == FEW else 1)
         print(
             f"{count} repositories: {seconds[count]:.2f} s; first row after {first_row:.2f} s (aim: 1); "
-            f"largest process {largest:.0f} MB; all together {together:.0f} MB (aim: 300)"
+            f"largest process {largest:.0f} MB; all together {together:.0f} MB (aim: 300), "
+            f"or {summed:.0f} MB with shared pages counted for each"
         )
     print(f"{MANY} against {FEW} repositories: ratio {seconds[MANY] / seconds[FEW]:.1f} (aim: 11)")
 

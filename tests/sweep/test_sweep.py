@@ -221,3 +221,15 @@ def test_jobs_that_wait_behind_one_that_dies_still_run():
     jobs = {number: (lambda number=number: number if number % 3 else os._exit(3)) for number in range(40)}
     results = {key: result for key, result in forks.as_completed(jobs) if not isinstance(result, SweepkitError)}
     assert results == {number: number for number in jobs if number % 3}
+
+
+def test_repositories_that_share_a_folder_each_find_their_own_strays(home):
+    expected = []
+    for name in ("one", "two"):
+        own = Project.local(home / "code" / name)
+        for path in (home / f"code/{name}-old", home / f".codex/worktrees/{name}/app"):
+            own.git("worktree", "add", "--detach", path)
+            expected.append((str(own.root), str(path)))
+        shutil.rmtree(own.root / ".git/worktrees")
+    plan = sweepkit("sweep", "--under", home / "code", "--offline", "--kind=stray-dir", "--json").json
+    assert sorted((item["repo"], item["path"]) for item in plan["items"]) == sorted(expected)

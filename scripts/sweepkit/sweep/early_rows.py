@@ -46,7 +46,7 @@ class EarlyRows:
         if item.kind.name not in self._kind_names or item.kind.needs_naming or self._memory.keeper_of(item):
             return False
         footprint = item.kind.footprint(item.data)
-        if footprint.goes_with or footprint.goes_with_safe not in ("", footprint.repo):
+        if not {footprint.goes_with, footprint.goes_with_safe} <= {"", footprint.repo}:  # it may go with a worktree
             return False
         checkout = footprint.checkout
         return not checkout or (checkout.is_listed and checkout.path not in needed_checkouts)
