@@ -49,10 +49,13 @@ def _run(repo: Repo, argv: Sequence[str], env: Mapping[str, str], watcher: watch
     earlier_packs = _temporary_packs(repo)
     with watching.Trace() as packets, watching.Trace() as pack:
         traced = {**env, "GIT_TRACE_PACKET": packets.path, "GIT_TRACE_PACKFILE": pack.path, "GIT_TRACE_BARE": "1"}
+        result = None
         try:
-            return watching.run(argv, traced, repo.root, [packets, pack], watcher)
+            result = watching.run(argv, traced, repo.root, [packets, pack], watcher)
         finally:
-            _remove_our_pack(_temporary_packs(repo) - earlier_packs, pack.head)
+            if result is None or result.code != 0:  # after a whole fetch, any such pack is another git's
+                _remove_our_pack(_temporary_packs(repo) - earlier_packs, pack.head)
+        return result
 
 
 def _temporary_packs(repo: Repo) -> set[str]:
