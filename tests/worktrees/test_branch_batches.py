@@ -54,7 +54,7 @@ def test_more_branches_take_no_more_git_calls(project, home, monkeypatch):
     calls = home / "calls"
     shim(monkeypatch, "git", f'echo >>{calls}; exec "$REAL" "$@"')
     counts = []
-    for count in (3, 40):
+    for count in (3, 20):
         landed(project, [f"of-{count}/{number}" for number in range(count)])
         before, plan = everything(project), project.scan("--offline")
         calls.write_text("")

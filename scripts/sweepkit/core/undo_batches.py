@@ -56,7 +56,7 @@ def split(entries: Iterable[Entry], reversers: Reversers) -> list[list[Entry]]:
     batches = []
     open_batch: _Batch | None = None
     for entry in entries:
-        if not _starts_with_its_shared_records(entry, reversers):
+        if not _starts_with_its_shared_records(entry, reversers) or _needs_a_look_of_its_own(entry, reversers):
             batches.append([entry])
             open_batch = None
             continue
@@ -131,4 +131,9 @@ def _is_shared(record: Record, reversers: Reversers) -> bool:
 def _starts_with_its_shared_records(entry: Entry, reversers: Reversers) -> bool:
     """Whether it has some to reverse, and none of them comes after a record of another sort."""
     shared = [_is_shared(record, reversers) for record in entry.pending]
-    return entry.done and any(shared) and all(shared[: shared.count(True)])
+    return any(shared) and all(shared[: shared.count(True)])
+
+
+def _needs_a_look_of_its_own(entry: Entry, reversers: Reversers) -> bool:
+    """An entry that was cut off does, unless its reverser can tell in bulk how far each got."""
+    return not entry.done and reverser_for(entry.pending[0], reversers).unobstructed is None
