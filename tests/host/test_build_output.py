@@ -116,11 +116,13 @@ def test_a_command_that_was_replaced_with_an_old_time(app, home):
 def test_what_lies_between_the_packages(app, home):
     folder = installs.install("npm", app, home / "downloads")
     caches = {".cache/babel-loader/a.json": "x", ".vite/deps/react.js": "x"}
+    caches.update({".cache/alpha/state.json": "x", ".cache/other/0123456789abcdef.json": "x"})
     write(
         folder,
         {
             **caches,
             ".cache/notes.md": "mine",
+            ".cache/scraped/pages.csv": "mine",
             ".bin/deploy": "#!/bin/sh\n",
             "own/package.json": "{}",
             "own/index.js": "x",
@@ -130,7 +132,14 @@ def test_what_lies_between_the_packages(app, home):
         os.utime(folder / path, (1e9, 1e9))
     (folder / "linked").symlink_to(home)
     git(folder / "@scope/beta", "init", "-q")
-    assert proof_of(folder).unaccounted == [".bin/deploy", ".cache/notes.md", "@scope", "linked", "own"]
+    assert proof_of(folder).unaccounted == [
+        ".bin/deploy",
+        ".cache/notes.md",
+        ".cache/scraped",
+        "@scope",
+        "linked",
+        "own",
+    ]
     delete_accounted(proof_of(folder))
     assert git(folder / "@scope/beta", "status", "--porcelain", "cli.js") == "?? cli.js"
 

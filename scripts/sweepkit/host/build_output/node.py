@@ -16,6 +16,7 @@ from typing import NamedTuple
 from sweepkit.host.build_output.digests import digest_of
 from sweepkit.host.build_output.known_files import matches
 from sweepkit.host.build_output.model import Files, Place, Recipe, content_of
+from sweepkit.host.build_output.node_caches import is_in_a_tools_cache
 from sweepkit.host.build_output.node_recipe import recipe_for
 from sweepkit.host.build_output.node_records import Record, read_record
 from sweepkit.host.build_output.npm_cache import packed_digests
@@ -29,7 +30,6 @@ _PNPM_SHIM = re.compile(  # the script that pnpm writes where the others link to
     rb'#!/bin/sh\nbasedir=.*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?',
     re.DOTALL,
 )
-_TOOL_CACHE = re.compile(r"\.(?:cache|vite)/[^/]+/.+")  # a tool keeps to a folder of its own there
 _BOOKKEEPING = re.compile(r"\.pnpm/lock\.yaml|\.package-map\.json")
 # pnpm writes this after the project's own install scripts, however long they take.
 _WORKSPACE_STATE = re.compile(r"\.pnpm-workspace-state(?:-v\d+)?\.json")
@@ -90,7 +90,7 @@ class NodeModules:
 
     def _is_plumbing(self, path: str, status: os.stat_result) -> bool:
         """Whether it is one of the caches, links and records that lie between the packages."""
-        if _TOOL_CACHE.fullmatch(path):
+        if is_in_a_tools_cache(self.folder, path):
             return True
         if stat.S_ISLNK(status.st_mode):
             is_in_place = _COMMAND.fullmatch(path) or _PACKAGE_FOLDER.fullmatch(path)
