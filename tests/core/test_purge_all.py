@@ -16,7 +16,7 @@ def test_it_purges_every_run_but_what_is_shelved(project, home):
     project.landed_branch("other")
     draft = project.landed_worktree("draft")
     write(draft, {"draft.txt": "only here"})
-    project.scan().apply("--decide", "draft=shelve")
+    assert "replace it with a new clone" in project.scan().apply("--decide", "draft=shelve").out
 
     with nothing_written(home):
         dry_run = sweepkit("undo", "--purge", "--all")
@@ -32,6 +32,19 @@ def test_it_purges_every_run_but_what_is_shelved(project, home):
     undo("--only", "draft")
     assert "what undo brought back stays" in undo("--purge", "--all").out
     assert (draft / "draft.txt").read_text() == "only here"
+
+
+def test_a_repeated_purge_reaches_no_older_run(project):
+    write(project.landed_worktree("old"), {".env": "only here"})
+    first = project.scan().apply().summary["run"]
+    project.landed_branch("fix")
+    project.scan().apply()
+    undo("--purge")
+    assert undo("--purge", expect=1).refused(f"undo.py {first} --purge")
+    assert undo("--purge", "--only", "kind:worktree", expect=1).refused("only by its id")
+    assert "RUN is empty" in undo("", "--purge", expect=2).err
+    assert "with the saved .env" in sweepkit("undo", first, "--purge").out
+    assert undo(first).summary["done"] == 1
 
 
 @pytest.mark.parametrize("flags", ["--all", "--purge --all 20260104-171500", "--purge --all --only x", "--list --all"])

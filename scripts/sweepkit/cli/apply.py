@@ -174,6 +174,7 @@ def _on_shelved(invocation: Invocation, shelved: Sequence[AnyItem]) -> list[str]
     return [
         f"Shelved {counted(len(shelved), 'item')}. What is shelved never expires, and comes back by name, as in:",
         f"  {invocation.command('undo', '--only', name, '--apply')}",
+        "Its commits stay in its repository: if you delete that, or replace it with a new clone, they are lost.",
         f"To see all that is shelved: {invocation.command('undo', '--list')}",
     ]
 

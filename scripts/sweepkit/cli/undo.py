@@ -14,6 +14,7 @@ from sweepkit.core.entry_choice import Chosen, Part, choose, choose_all
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, SKIPPED, WOULD, Outcome
 from sweepkit.core.reverser import Reversers
+from sweepkit.errors import SweepkitError
 from sweepkit.kinds import all_kinds
 from sweepkit.reports import outcomes, restoring
 from sweepkit.reports.invocation import Invocation
@@ -61,11 +62,26 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
             chosen = choose_all()
         else:
             chosen = choose(args.run, args.only, args.repo, all_kinds(), with_related=not args.purge)
+        if args.purge and args.apply:
+            _refuse_to_reach_back(invocation, chosen, args)
         result = _carry_out(chosen, args)
     _show(invocation, args, chosen, result)
     if outcomes.count(result.outcomes, FAILED):
         return 1
     return 0
+
+
+def _refuse_to_reach_back(invocation: Invocation, chosen: Chosen, args: argparse.Namespace) -> None:
+    """A purged run is no longer the last one, so each repeat of the command would destroy one more."""
+    if args.run or chosen.named or not chosen.is_last_clean_up:
+        return
+    run_id = chosen.parts[0].run.id
+    purged = purged_runs.load()
+    if purged and purged[-1].id > run_id:
+        raise SweepkitError(
+            f"the last run, {purged[-1].id}, {purged[-1].fate}, and an older one is purged only by its id. "
+            f"To see what that would delete: {invocation.command('undo', run_id, '--purge')}"
+        )
 
 
 def _carry_out(chosen: Chosen, args: argparse.Namespace) -> _Result:

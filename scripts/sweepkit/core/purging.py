@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Collection, Mapping, NamedTuple, Sequence
 
-from sweepkit.core import expiry, pins
-from sweepkit.core.journal import KEEP_RECORD, Entry
+from sweepkit.core import expiry, pins, trash, undo
+from sweepkit.core.journal import KEEP_RECORD, ROUTINE, Entry
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Outcome
 from sweepkit.errors import EXPECTED
-from sweepkit.text import counted
+from sweepkit.text import counted, some_of
 
 
 class Purge(NamedTuple):
@@ -63,10 +63,26 @@ def _outcome(entry: Entry, is_named: bool, for_real: bool) -> Outcome:
         message = "only the record of your keep goes; the item stays, and is still kept"
     elif entry.is_undone:
         message = "only its record goes; what undo brought back stays"
+    elif undo.final_status(entry) and not expiry.space_held_by([entry]):
+        status, message = GONE, "nothing of it is stored, so only its record goes"
     elif holds:
         holds += _on_unheld_commits(entry)
         message, lost = f"{'lost' if for_real else 'would be lost'} for good: {holds}", (holds,)
+    else:
+        message = _on_saved_files(entry)
     return Outcome(entry.item_id, entry.kind, entry.label, status, message, lost=lost)
+
+
+def _on_saved_files(entry: Entry) -> str:
+    """The row names the item, but not the files of the user's that were saved out of it."""
+    inside = f"{entry.label}/"
+    names = []
+    for record in entry.records:
+        if record.type == trash.SAVE and record.place.startswith(inside):
+            names.append(record.place[len(inside) :])
+        elif entry.kind == ROUTINE and "stored" in record.data:
+            names.append(record.text)
+    return f"with the saved {some_of(names, 5)}" if names else ""
 
 
 def _on_unheld_commits(entry: Entry) -> str:

@@ -145,7 +145,7 @@ def _titled(title: str, names: Sequence[str]) -> list[str]:
 def _on_shelving(shelvable: Sequence[AnyItem], invocation: Invocation, out: str | None) -> list[str]:
     if not shelvable:
         return []
-    lines = ["Shelving puts work away whole. It never expires, and undo brings it back."]
+    lines = ["Shelving puts work away whole. It never expires, and undo brings it back while this clone exists."]
     frees = space_of(shelvable).frees
     if frees:
         lines.append(f"Shelving all of it frees up to {human_size(frees)}.")

@@ -7,7 +7,7 @@ from sweepkit.host.paths import short_path
 from sweepkit.kinds.worktrees.data import MISSING, BranchData, RemoteBranchData, StrayData, TipData, WorktreeData
 from sweepkit.kinds.worktrees.wording import work_summary
 
-_COMES_BACK = "It never expires, and undo brings it back by name."
+_COMES_BACK = "It never expires, and undo brings it back by name while this clone exists."
 
 
 def of_worktree(data: WorktreeData) -> View:
