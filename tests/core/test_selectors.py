@@ -111,6 +111,7 @@ def test_what_selectors_choose(flags, expected):
         ("--only fix", 2, ["ambiguous", "fix,repo:web for", "fix,repo:api for"]),
         ("--only nope", 2, ["has no item nope"]),
         ("--only S,A", 2, ['means "and"']),
+        ("--decide S=keep:demo,held=keep", 2, ["its own --decide"]),
         ("--only S,", 2, ["has no item"]),
         ("--only idle:15", 2, ["has no item"]),
         ("--only idle:nan", 2, ["number of days"]),

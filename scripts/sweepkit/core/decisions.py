@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Collection, NamedTuple, Sequence
 
@@ -10,6 +11,7 @@ from sweepkit.core.item_finder import ItemFinder, Meant
 from sweepkit.core.kind import AnyKind
 from sweepkit.core.plan import Plan
 from sweepkit.core.view import View
+from sweepkit.errors import UsageError
 
 _CAUTION = {LATER: 1, KEEP: 2}
 
@@ -38,7 +40,16 @@ def read_instruction(argument: str, finder: ItemFinder, kinds: Sequence[AnyKind]
         return bool(decision), decision in known, finder.fits_anything(selector)
 
     selector, decision, detail = max(readings, key=sense)
+    _refuse_a_list(argument, detail, finder, known)
     return Instruction(finder.find(selector), decision, detail)
+
+
+def _refuse_a_list(argument: str, detail: str, finder: ItemFinder, known: Collection[str]) -> None:
+    """In `a=keep:demo,b=keep`, the second keep would pass for part of the reason, and b would go."""
+    for piece in re.split(r"[,; ]", detail)[1:]:
+        selector, _, rest = piece.partition("=")
+        if rest.partition(":")[0] in known and finder.fits_anything(selector):
+            raise UsageError(f"{argument} holds more than one decision; give each its own --decide")
 
 
 def can_take(item: AnyItem, instruction: Instruction, plan: Plan) -> bool:
