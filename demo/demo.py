@@ -59,6 +59,16 @@ def keep_own(top, pids):
     return plan["items"] != everything
 
 
+def run_given(command):
+    """Returns the exit status that a shell would give."""
+    try:
+        status = subprocess.run(command).returncode
+    except OSError as error:
+        print(f"demo.py: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
+        return 127
+    return status if status >= 0 else 128 - status
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--isolated", action="store_true", help="it runs in a pid namespace of its own")
@@ -72,14 +82,15 @@ def main():
             subprocess.run(["sweepkit", "sweep", "--under", "code", "--out", "plan.json"], check=True)
             saw_more = keep_own(top, starts)
             if args.command:
-                subprocess.run(args.command, check=True)
-            elif sys.stdin.isatty():
+                return run_given(args.command)
+            if sys.stdin.isatty():
                 print(TOUR, *([NOT_ISOLATED] if saw_more or not args.isolated else []), sep="\n", flush=True)
                 subprocess.run(["bash", "--norc"])
         finally:
             for pid, start in starts.items():
                 signals.send(pid, start, "SIGKILL")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -246,7 +246,11 @@ def test_the_readme(bundle, mess, home, machine, monkeypatch):
 
 
 def test_the_demo_prints_the_readmes_report_and_leaves_nothing_behind(machine):
-    said = run(*machine.prefix, sys.executable, ROOT / "demo/demo.py")
+    said = run(
+        *machine.prefix, "sh", "-c", '"$@" 2>&1; echo "status $?"', "sh", sys.executable, ROOT / "demo/demo.py", "false"
+    )
+    assert "Traceback" not in said
+    assert said.strip().endswith("status 1")
     shown = re.search(r"```text\n(.*?)\.\.\.", (ROOT / "README.md").read_text(), re.S)[1]
 
     def counts(report):
