@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
 
-from support.commands import PlanFile, sweepkit
+from support.commands import PlanFile, pasted, sweepkit
 from support.project import commit, write
 from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import read_plan, write_plan
@@ -97,9 +98,16 @@ def test_a_link_that_the_same_apply_breaks_does_not_hold_back_an_unneeded_build(
     assert sorted(os.listdir(home / PLAYWRIGHT)) == [".links", "chromium-1200"]
 
 
-def test_the_report_gives_one_command_that_takes_every_download(home):
+def test_the_suggested_commands_show_the_downloads_and_delete_nothing(home):
     write(home, {f"{CHROME}/chrome": "x"})
-    assert "chromes.py delete --include installed" in sweepkit("chromes").out
+    report = sweepkit("chromes", "--save").out
+    name_each = pasted(re.search("To see the steps: (.*)", report)[1])
+    assert name_each[-2] == "--also"
+    assert sweepkit("apply", *name_each[2:]).summary["would"] == 1
+    take_all = pasted(re.search("also deletes .*: (.*)", report)[1])
+    assert take_all[2:] == ["--include", "installed", "--save"]
+    assert "To see the steps" in sweepkit("chromes", *take_all[2:]).out
+    assert (home / CHROME / "chrome").exists()
 
 
 @pytest.mark.parametrize(

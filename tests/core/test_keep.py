@@ -67,7 +67,7 @@ def test_a_keep_ends_with_a_new_commit_or_a_changed_file(project, home):
     later = project.scan()
     assert not later.items
     assert later.report.out.count("chose to keep: 2 items") == 1
-    assert later.apply("--also", "landed", expect=2).refused("--kept")
+    assert later.apply("--also", "landed", expect=2).refused(f"`python3 {ROOT}/scripts/undo.py --kept`")
     assert "for the demo" in sweepkit("undo", "--kept").out
 
     write(dirty, {"draft.txt": "one, two"})

@@ -10,6 +10,13 @@ from support.notes import OPEN, Notes, committed, note
 from support.project import files_in, git, write
 
 
+def test_counts_of_one_are_in_the_singular(repo):
+    write(repo.root, {"new-plan.md": note("new")})
+    report = Notes.scan(repo.root).report.out
+    assert " 1 wants a decision" in report
+    assert " 1 files" not in report
+
+
 def test_the_five_sources_with_their_weights(repo, home):
     committed(repo.root, {"tracked-plan.md": note("tracked"), ".gitignore": ".superpowers/\n.claude/\n"})
     repo.branch("spike", {"spike-plan.md": note("spike")})

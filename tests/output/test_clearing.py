@@ -29,6 +29,11 @@ def idle(project, home):
     return path
 
 
+def test_recent_use_is_mentioned_only_where_it_keeps_output(project, idle):
+    assert "used lately" not in sweep(project).report.out
+    assert "used lately" in sweep(project, "--idle-days", "30").report.out
+
+
 def test_only_the_proved_output_goes(project, idle):
     before = files_in(idle)
     plan = sweep(project)
@@ -41,6 +46,9 @@ def test_only_the_proved_output_goes(project, idle):
     again = sweep(project)
     assert again.find("task", OUTPUT) is None
     assert again.find("task")["idle_days"] == 21
+    purge = sweepkit("undo", "--purge", "--all")
+    assert "nothing of it is stored" in purge.out
+    assert "Would purge" not in purge.out
     undone = undo()
     assert (undone.summary["done"], undone.summary["lost"]) == (0, 1)
     assert "rebuild it with `npm" in undone.out

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
-import sys
 from functools import partial
 from typing import Mapping
 
@@ -12,9 +10,10 @@ from sweepkit.cli.reviews import print_ending
 from sweepkit.core.item import Decision
 from sweepkit.errors import SweepkitError, explain
 from sweepkit.host import desktop, disk, fs, sandbox
+from sweepkit.host.launchers import program_for
 from sweepkit.host.loopback import LoopbackServer
 from sweepkit.reports.fitting import print_fitted, print_lines
-from sweepkit.reports.invocation import Invocation, invocation_of
+from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import summary_line
 from sweepkit.review.decks import Deck, open_deck
 from sweepkit.review.draft_files import drafts_path
@@ -49,19 +48,11 @@ def review_in_browser(deck: Deck, verdicts_path: str, opens_browser: bool, leads
     """
     inbox = _open_inbox(deck, verdicts_path)
     if deck.cards:
-        invocation = _own_invocation()
+        invocation = Invocation(program_for("build_page"), [])
         command = "" if leads_on else invocation.command("apply", "--verdicts", fs.absolute_path(verdicts_path))
         with _listen(Page(deck, invocation.command("apply")), inbox, command, "review in the terminal") as server:
             _wait_for_finish(server, inbox, opens_browser)
     return inbox.decisions
-
-
-def _own_invocation() -> Invocation:
-    """How this process was started, for a caller that does not pass it on."""
-    script = sys.argv[0]
-    if os.path.basename(script) in ("sweepkit", "__main__.py"):
-        return invocation_of(["sweepkit", "build_page"], [])
-    return invocation_of(["python3", script], [])
 
 
 def _write_page(page: bytes, path: str) -> None:

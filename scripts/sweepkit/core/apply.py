@@ -11,7 +11,7 @@ from sweepkit.core.freed import Meter
 from sweepkit.core.item import KEEP, LATER, AnyItem
 from sweepkit.core.journal import Entry, Run, Subject
 from sweepkit.core.kind import AnyKind
-from sweepkit.core.memory import HOW_TO_SEE_KEEPS, Memory, why_kept
+from sweepkit.core.memory import Memory, how_to_see_keeps, why_kept
 from sweepkit.core.occupancy import IDLE_SHELL
 from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action, Outcome, file_counter
 from sweepkit.core.plan_file import digest_of
@@ -123,7 +123,7 @@ class ApplyLoop:
         for item in items:
             keeper = self._memory.keeper_of(item)
             if keeper and item.id not in self._outcomes:
-                self._stop(item, SKIPPED, f"{why_kept(keeper, item)}; {HOW_TO_SEE_KEEPS}")
+                self._stop(item, SKIPPED, f"{why_kept(keeper, item)}; {how_to_see_keeps()}")
 
     def _run_to_resume(self, stored: Sequence[Run]) -> Run | None:
         """The same plan continues the run that it was cut off in."""

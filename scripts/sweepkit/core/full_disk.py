@@ -15,6 +15,7 @@ from sweepkit.core.recheck import judge_again
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED
 from sweepkit.host import sizes
+from sweepkit.host.launchers import own_command
 from sweepkit.host.paths import short_path
 from sweepkit.text import human_size, some_of
 
@@ -85,5 +86,5 @@ def _notice(labels: Sequence[str]) -> str:
     trash_bytes = sizes.measure(expiring).frees
     text += ". What goes to the trash takes its space until it is purged"
     if trash_bytes:
-        text += f"; earlier runs hold {human_size(trash_bytes)} there, and `undo.py --list` names them"
+        text += f"; earlier runs hold {human_size(trash_bytes)} there, and `{own_command('undo', '--list')}` names them"
     return text

@@ -7,7 +7,7 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.core.item import SHELVE, AnyItem
 from sweepkit.core.kind import AnyKind
-from sweepkit.core.memory import HOW_TO_SEE_KEEPS
+from sweepkit.core.memory import how_to_see_keeps
 from sweepkit.core.selectors import IDLE, KIND, MOST_LISTED, REPO, Index, Traits
 from sweepkit.core.verdicts import VERDICTS
 from sweepkit.errors import UsageError
@@ -75,7 +75,7 @@ class ItemFinder:
         if "," in selector:
             return 'a comma means "and", so give each selector by itself to add them up'
         if self._leaves_out_keeps:
-            return f"it leaves out what you chose to keep. `show` lists its items, and {HOW_TO_SEE_KEEPS}"
+            return f"it leaves out what you chose to keep. `show` lists its items, and {how_to_see_keeps()}"
         return "ids are in the first column of the report, and `show` lists every id and name"
 
     def _candidate(self, name: str, item: AnyItem) -> str:

@@ -16,11 +16,11 @@ from sweepkit.core.memory_file import KEPT, Memo, read_memos
 from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import Reason
 from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.host.launchers import own_command
 from sweepkit.host.paths import is_within, short_path
 from sweepkit.text import counted, some_of
 
 KEPT_ITEMS = "kept_items"  # in a plan's details
-HOW_TO_SEE_KEEPS = "`undo.py --kept` lists what you keep, and how to take a keep back"
 _UNKNOWN_STAMP = ""
 
 
@@ -99,7 +99,7 @@ class Memory:
             notices.append(f"this offers again what you restored ({some_of(offered_again)}); with --save it would not")
         details = dict(plan.details)
         if kept:
-            notices.append(f"left out, as you chose to keep: {counted(len(kept), 'item')}; {HOW_TO_SEE_KEEPS}")
+            notices.append(f"left out, as you chose to keep: {counted(len(kept), 'item')}; {how_to_see_keeps()}")
             details[KEPT_ITEMS] = list(kept.values())
         return replace(plan, items=items, notices=[*notices, *plan.notices], details=details)
 
@@ -146,6 +146,10 @@ def stamps_in_bulk(items: Sequence[AnyItem]) -> dict[str, str | None]:
             stamps = kind.stamps([item.data for item in own])
             found.update(zip([item.id for item in own], stamps or ()))
     return found
+
+
+def how_to_see_keeps() -> str:
+    return f"`{own_command('undo', '--kept')}` lists what you keep, and how to take a keep back"
 
 
 def why_kept(memo: Memo, item: AnyItem) -> str:

@@ -15,11 +15,11 @@ from sweepkit.core.size import Size
 from sweepkit.core.verdicts import VERDICTS, Reason
 from sweepkit.errors import SweepkitError, explain, is_disk_full
 from sweepkit.host import disk, fs
+from sweepkit.host.launchers import own_command
 
 SCHEMA_VERSION = 1
 LARGEST_PLAN = 200_000_000
 DEEPEST = 32
-WITHOUT_A_FILE = "A plan needs no file: pipe the scan's --json into `apply.py --plan /dev/stdin --apply`"
 _FRAME = ("schema_version", "tool", "summary", "items")
 _ROW_FRAME = ("id", "kind", "verdict", "reasons", "decision")
 
@@ -107,6 +107,11 @@ def _without(document: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any
     return {name: value for name, value in document.items() if name not in names}
 
 
+def without_a_file() -> str:
+    command = own_command("apply", "--plan", "/dev/stdin", "--apply")
+    return f"A plan needs no file: pipe the scan's --json into `{command}`"
+
+
 def write_plan(plan: Plan, path: str) -> None:
     try:
         disk.write_atomically(path, to_json(plan).encode())
@@ -114,7 +119,7 @@ def write_plan(plan: Plan, path: str) -> None:
         error.filename = None  # it names the temporary file
         message = f"cannot write the plan to {path}: {explain(error)}"
         if is_disk_full(error):
-            message += f". {WITHOUT_A_FILE}"
+            message += f". {without_a_file()}"
         raise SweepkitError(message) from None
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.core.plan import Plan
-from sweepkit.core.plan_file import WITHOUT_A_FILE, to_json
+from sweepkit.core.plan_file import to_json, without_a_file
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host import disk, environment, folders, fs
@@ -43,7 +43,7 @@ def save_plan(plan: Plan) -> str:
         except SweepkitError as error:
             problems.append(f"{short_path(folder)} ({explain(error)})")
     raise SweepkitError(
-        f"cannot save the plan in {' or in '.join(problems)}; set TMPDIR to another folder. {WITHOUT_A_FILE}"
+        f"cannot save the plan in {' or in '.join(problems)}; set TMPDIR to another folder. {without_a_file()}"
     )
 
 

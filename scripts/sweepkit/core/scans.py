@@ -74,6 +74,7 @@ class Found:
     needed_checkouts: Sequence[str] = ()  # its items are applied from these, so nothing may offer them
     keep_patterns_used: Collection[str] = ()
     counted: Mapping[str, Tally] = field(default_factory=dict)  # the folders that it has walked, with their sizes
+    hints: Sequence[str] = ()  # a report gives each once, however many scans have it
 
 
 class Scan(NamedTuple):

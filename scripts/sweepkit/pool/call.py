@@ -11,6 +11,7 @@ from typing import Callable, Mapping, Sequence
 from sweepkit.errors import EXPECTED, SweepkitError, explain, is_disk_full
 from sweepkit.host.agents.identity import Agent, identify
 from sweepkit.host.git import GitError
+from sweepkit.host.launchers import own_command
 from sweepkit.host.paths import current_directory
 from sweepkit.host.processes.liveness import Liveness
 from sweepkit.pool import location
@@ -64,7 +65,7 @@ class Call:
         problem = "this folder is not in a slot; name a branch"
         if target:
             problem = f"{target} names no slot of this pool"
-        raise Refusal("unknown_slot", f"{problem}; see `pool.py list`")
+        raise Refusal("unknown_slot", f"{problem}; see `{own_command('pool', 'list')}`")
 
     def answer(
         self,

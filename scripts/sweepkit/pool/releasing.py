@@ -13,6 +13,7 @@ from sweepkit.host import checkout, disk, git_crypt, pool_git
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.build_output.proof import Proof
 from sweepkit.host.ignored import prove_folders
+from sweepkit.host.launchers import own_command
 from sweepkit.host.processes.table import read_table
 from sweepkit.host.worktree_list import Worktree
 from sweepkit.pool import forced, gates, registration, saving
@@ -158,7 +159,7 @@ def _save(entry: Entry, clone: Clone, slot: Slot, worktree: Worktree, leavings: 
         forced.make_self_contained(worktree, path)
     saving.save_files(entry, slot, worktree.path, files, worktree.branch, worktree.commit, deleted)
     if files:
-        way_back = f"`undo.py {entry.run.id} --apply` brings that back"
+        way_back = f"`{own_command('undo', entry.run.id, '--apply')}` brings that back"
         notices.append(f"{some_of(files)} went to the trash; {way_back}")
     return notices
 

@@ -13,10 +13,11 @@ from sweepkit.core.journal import ROUTINE, Entry, Record
 from sweepkit.core.reverser import CONTENT, Reverser
 from sweepkit.errors import Conflict
 from sweepkit.host import checkout, disk, fs
+from sweepkit.host.launchers import own_command
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
 from sweepkit.pool.slot import Slot
-from sweepkit.text import shell_command, some_of
+from sweepkit.text import some_of
 
 RECORD_TYPE = "slot-files"
 
@@ -103,8 +104,8 @@ REVERSER = Reverser(_put_back, _obstacle, CONTENT, conflict=_conflict)
 
 def _add_command(record: Record) -> str:
     if record.data["branch"]:
-        return shell_command("pool.py", "add", record.data["branch"])
-    return shell_command("pool.py", "add", record.data["commit"], "--detach")
+        return own_command("pool", "add", record.data["branch"])
+    return own_command("pool", "add", record.data["commit"], "--detach")
 
 
 def _overwriting(record: Record, worktree: Worktree, newer: Sequence[str]) -> str:

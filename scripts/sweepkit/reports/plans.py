@@ -9,6 +9,7 @@ from typing import Callable, Mapping, NamedTuple, Sequence
 from sweepkit.core.item import SHELVE, AnyItem
 from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import to_json, write_plan
+from sweepkit.core.verdicts import SAFE
 from sweepkit.reports.invocation import Invocation
 from sweepkit.reports.report import Report, print_report
 from sweepkit.text import shell_command
@@ -17,6 +18,7 @@ SHELVE_ALL = ("--decide", f"offers:{SHELVE}={SHELVE}")
 LONG_IDLE_DAYS = 14
 SHELVE_LONG_IDLE = ("--decide", f"offers:{SHELVE},idle:{LONG_IDLE_DAYS}={SHELVE}")
 _UNWRITTEN_PLAN = "FILE"
+_MOST_NAMED = 5
 
 
 class Written(NamedTuple):
@@ -69,6 +71,13 @@ def next_step(invocation: Invocation, plan: Plan, out: str | None) -> list[str]:
         return ["Nothing is ready to remove."]
     if not out:
         return [f"To act on this, scan again with --save. It prints the {_UNWRITTEN_PLAN} to give to apply."]
-    if any(item.is_offered for item in plan.items):
+    if any(item.counted_as == SAFE for item in plan.items):
         return [f"To see the steps: {apply_command(invocation, out)}"]
-    return []
+    asks = [item for item in plan.items if item.is_offered]
+    if not asks:
+        return []
+    flags = []
+    for item in asks[:_MOST_NAMED]:
+        flags += ["--also", item.id]
+    which = f" for the first {_MOST_NAMED}" if len(asks) > _MOST_NAMED else ""
+    return [f"To see the steps{which}: {apply_command(invocation, out, *flags)}"]

@@ -38,7 +38,7 @@ def sweep_report(swept: Swept, invocation: Invocation, out: str | None) -> Repor
         *_waiting_rows(swept),
         *_one_by_one_rows(plan),
         *(Row([sentence]) for sentence in on_unknown(plan.items)),
-        *_recent_use_rows(details),
+        *(Row([hint]) for hint in swept.hints),
         *_trash_rows(details.trash, invocation),
         *(Row([f"Note: {notice}"]) for notice in _first_notices(plan, out)),
     ]
@@ -173,12 +173,6 @@ def _one_by_one_rows(plan: Plan) -> list[Row]:
         "you restored them, and each goes only by name": [item for item in items if item.is_restored],
     }
     return [Row([f"Not counted above, since {cause}: {counts_of(own)}."]) for cause, own in by_cause.items() if own]
-
-
-def _recent_use_rows(details: Details) -> list[Row]:
-    if not details.repos:
-        return []
-    return [Row(["A checkout that was used lately keeps its build output; see --idle-days."])]
 
 
 def _trash_rows(runs: Sequence[StoredRun], invocation: Invocation) -> list[Row]:

@@ -41,6 +41,7 @@ class Swept(NamedTuple):
     plan: Plan
     details: Details  # the plan's, with their type
     holds: Mapping[str, Sequence[Hold]]  # by the id of the item that is held
+    hints: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ def sweep(request: Request, kinds: Sequence[AnyKind], progress: Progress, show_r
     if request.kinds:
         return _sweep_items(request, kinds, table, progress, show_row)
     with looking_for_stores() as stores_found:
-        plan, details, holds = _sweep_items(request, kinds, table, progress, show_row)
-        details = replace(details, stores=stores_found())
-    return Swept(replace(plan, details={**plan.details, **codec.encode(details)}), details, holds)
+        swept = _sweep_items(request, kinds, table, progress, show_row)
+        details = replace(swept.details, stores=stores_found())
+    plan = replace(swept.plan, details={**swept.plan.details, **codec.encode(details)})
+    return swept._replace(plan=plan, details=details)
 
 
 def _sweep_items(
@@ -101,7 +103,8 @@ def _sweep_items(
     kept_ids = [row["id"] for row in plan.details.get(KEPT_ITEMS, ())]
     details = replace(details, news=news_in(plan, kept_ids))
     plan = replace(plan, details={**plan.details, **codec.encode(details)}, frees=safe_space(plan.items).frees)
-    return Swept(plan, details, linked.holds)
+    hints = sorted({hint for _, found in results for hint in found.hints})
+    return Swept(plan, details, linked.holds, hints)
 
 
 def _asked(request: Request, scope: Scope, kinds: Sequence[AnyKind]) -> Asked:

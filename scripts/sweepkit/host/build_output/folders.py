@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
+from sweepkit.errors import EXPECTED
 from sweepkit.host import disk
 from sweepkit.host.build_output.catalogue import CATALOGUE
 from sweepkit.host.build_output.model import Output, Recipe
 from sweepkit.host.build_output.row import Row
 from sweepkit.host.litter import is_litter, is_only_litter
 
-__all__ = ["Recipe", "describe", "outputs_filling", "recognise", "why_unproved"]
+__all__ = ["Recipe", "describe", "outputs_filling", "recognise", "shows_output", "why_unproved"]
 
 _DEEPEST_WRAPPER = 3
 
@@ -45,6 +46,24 @@ def describe(root: str, path: str) -> Recipe | None:
     """How the output at `path` is rebuilt. Ask before deleting it: its own files tell."""
     output = recognise(root, path)
     return output.recipe(root) if output else None
+
+
+def shows_output(root: str) -> bool:
+    """A glance for a hint: whether there is output at the top of the checkout, or one folder down."""
+    try:
+        for name in _folders_in(root):
+            paths = [name, *(f"{name}/{inner}" for inner in _folders_in(os.path.join(root, name)))]
+            if any(recognise(root, path) for path in paths):
+                return True
+    except EXPECTED:
+        pass
+    return False
+
+
+def _folders_in(folder: str) -> list[str]:
+    return [
+        entry.name for entry in disk.entries(folder) if entry.is_dir(follow_symlinks=False) and entry.name != ".git"
+    ]
 
 
 def why_unproved(root: str, path: str) -> str | None:

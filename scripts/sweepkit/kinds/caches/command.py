@@ -72,11 +72,11 @@ def _hint_on_downloads(invocation: Invocation, plan: Plan) -> list[str]:
             downloads.append(item)
     if not downloads:
         return []
-    command = invocation.command("chromes", "delete", "--include", "installed")
+    command = invocation.command("chromes", "--include", "installed", "--save")
     amount = f"{counted(len(downloads), 'download')} that a project may need"
     if any(item.bytes for item in downloads):
         amount += f" ({size_of(downloads)})"
-    return [f"To delete the {amount} as well, with no dry run or undo: {command}"]
+    return [f"To see a plan that also deletes the {amount}: {command}"]
 
 
 def _freeing_space(plan: Plan) -> list[Item[CacheData]]:

@@ -111,6 +111,13 @@ def _write_ledger(root: str, lines_by_entry: Mapping[Entry, Sequence[LedgerLine]
             key = (line["path"], line["hash"])
             replaced.append(changes.get(key) or recorded.get(key))
             changes[key] = line
-        entry.record(LEDGER, "the ledger without it", root=root, path=ledger.PATH, added=lines, replaced=replaced)
+        entry.record(
+            LEDGER,
+            "the ledger as it was before this decision",
+            root=root,
+            path=ledger.PATH,
+            added=lines,
+            replaced=replaced,
+        )
     # Journalling a batch takes a while, and a line that someone has added meanwhile must stay.
     ledger.write_ledger(root, {**ledger.read_ledger(root), **changes})

@@ -55,23 +55,30 @@ def _report(invocation: Invocation, scanned: Scanned, out: str | None) -> Report
 
 def _count_lines(scanned: Scanned, series_sizes: list[int]) -> list[str]:
     counts = scanned.details.counts
-    undecided = "want a decision"
+    undecided = _agreeing(len(scanned.items), "wants a decision", "want a decision")
     if scanned.items:
         undecided += f" (suggested: {_suggestions(scanned)})"
     in_series = counted(sum(series_sizes), "file")
     tallies = [
-        (counts.read, "files read here, in scratch folders, other worktrees and branches"),
+        (
+            counts.read,
+            _agreeing(counts.read, "file", "files") + " read here, in scratch folders, other worktrees and branches",
+        ),
         (len(scanned.items), undecided),
-        (len(series_sizes), f"of those are runs, covering {in_series}"),
-        (counts.filed, "filed: something in the repository points at them"),
+        (len(series_sizes), f"of those {_agreeing(len(series_sizes), 'is a run', 'are runs')}, covering {in_series}"),
+        (counts.filed, "filed: something in the repository points at " + _agreeing(counts.filed, "it", "them")),
         (counts.judged, "already decided"),
         (counts.below_cutoff, "not loose enough to ask about"),
-        (counts.documents, "not work notes"),
+        (counts.documents, _agreeing(counts.documents, "not a work note", "not work notes")),
     ]
     lines = [f"{number:>6,} {what}" for number, what in tallies if number]
     if not scanned.items:
         lines.append("No note wants a decision.")
     return lines
+
+
+def _agreeing(number: int, singular: str, plural: str) -> str:
+    return singular if number == 1 else plural
 
 
 def _suggestions(scanned: Scanned) -> str:

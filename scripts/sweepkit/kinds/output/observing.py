@@ -24,6 +24,10 @@ from sweepkit.kinds.output.data import Options
 from sweepkit.kinds.output.facts import Folder, OutputFacts, Unproved
 
 
+class UsedLately(NotOffered):
+    """Only its recent use keeps a checkout's output from being looked at."""
+
+
 class Observer:
     def __init__(
         self,
@@ -52,7 +56,7 @@ class Observer:
                 return self._with_output(facts._replace(idle_days=activity.days_since(last_used)), worktree, reader)
         except EXPECTED as error:
             return facts._replace(problem=explain(error))
-        raise NotOffered("it is no longer idle: something was committed, edited, installed or built in it")
+        raise UsedLately("it is no longer idle: something was committed, edited, installed or built in it")
 
     def _why_left_alone(self, worktree: Worktree) -> str | None:
         pattern = self.keep.match(worktree.branch, worktree.path)

@@ -23,6 +23,8 @@ def slot_standing(facts: SlotFacts) -> Finding:
     has_lost_its_clone = not facts.is_worktree and (facts.has_folder or not facts.has_clone)
     if facts.state == LEASED and has_lost_its_clone:
         text = f"it is leased, but its clone ({facts.data.owner}) was deleted, moved or replaced"
+        if facts.has_folder:
+            text += "; it may hold uncommitted work, which git cannot check for"
         return Finding(ASK, "stranded", text)
     if facts.state != FREE or facts.is_worktree:
         return Finding(BLOCKED, "leased", f"it is taken, for {facts.lease_name}; release it first")

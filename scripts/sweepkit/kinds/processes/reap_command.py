@@ -11,6 +11,7 @@ from sweepkit.core.memory import as_remembered
 from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import ASK, BLOCKED, SAFE, UNKNOWN
 from sweepkit.errors import SweepkitError
+from sweepkit.host.launchers import own_command
 from sweepkit.host.processes.limits import Limit
 from sweepkit.host.processes.table import read_table
 from sweepkit.kinds.processes.data import BY_EVIDENCE, Options, ProcessData
@@ -174,4 +175,6 @@ def _limit_line(limit: Limit) -> str:
 
 def _cure(category: str) -> str:
     cure = _CURES.get(category, "update it, or ask its makers to exit when stdin ends")
-    return f"{category} leaks again and again. To stop that, {cure}; or run `reap.py kill` on a schedule."
+    return (
+        f"{category} leaks again and again. To stop that, {cure}; or run `{own_command('reap', 'kill')}` on a schedule."
+    )
