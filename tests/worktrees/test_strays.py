@@ -1,8 +1,10 @@
+import json
 import shutil
+import subprocess
 
 import pytest
 
-from support.commands import undo
+from support.commands import sweepkit, undo
 from support.project import Project, files_in, git, write
 
 
@@ -73,6 +75,24 @@ def test_a_moved_worktree_is_blocked(project, home):
     plan = project.scan()
     assert plan.verdict("app.moved") == ("blocked", "moved")
     assert "git worktree repair" in plan.text("app.moved")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "root", "folder"),
+    [
+        ("code/app/.claude/worktrees/fix", "code/app.fix", "code/app", "code/app.fix"),
+        ("code/app", "code/shop", "code/shop", "code/shop/.claude/worktrees/fix"),
+        ("code", "dev", "dev/app", "dev/app/.claude/worktrees/fix"),
+    ],
+)
+def test_gits_entry_stays_while_its_folder_is_only_moved(project, home, old, new, root, folder):
+    write(project.worktree("fix", project.root / ".claude/worktrees/fix"), {"new.txt": "not committed\n"})
+    (home / old).rename(home / new)
+    plan = json.loads(sweepkit("worktrees", "--repo", home / root, "--offline", "--json").out)
+    (entry,) = [item for item in plan["items"] if item["kind"] == "worktree"]
+    assert entry["verdict"] == "blocked"
+    subprocess.run(entry["reasons"][0]["text"].split("`")[1], shell=True, check=True, cwd=home)
+    assert git(home / folder, "status", "--short") == "?? new.txt"
 
 
 def test_a_process_or_a_repository_inside_blocks(project, processes):

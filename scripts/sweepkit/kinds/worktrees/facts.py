@@ -76,6 +76,7 @@ class WorktreeFacts(NamedTuple):
     worktree: Worktree
     tip: TipFacts
     state: str = PRESENT
+    moved_to: str = ""  # where its folder was found, though git thinks that it is missing
     usage: Usage = Usage()
     also_used_by: Sequence[str] = ()  # other worktrees that have, or need, its branch
     twins: Sequence[str] = ()  # of its branch

@@ -128,6 +128,9 @@ def _judge_folder(facts: WorktreeFacts) -> list[Finding]:
     if facts.state == FOREIGN:
         text = "its folder has been moved or replaced; see `git worktree repair`"
         return [Finding(BLOCKED, "mislinked", text)]
+    if facts.moved_to:
+        fix = shell_command("git", "-C", facts.repo, "worktree", "repair", facts.moved_to)
+        return [Finding(BLOCKED, "mislinked", f"its folder has been moved; run `{fix}`")]
     findings = []
     if facts.staged:
         text = f"its index holds staged changes to {some_of(facts.staged)}"

@@ -24,6 +24,7 @@ from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree
 from sweepkit.kinds.worktrees.link_index import LinkIndex, link_of
 
+_CLAUDE_CONTAINER = ".claude/worktrees"
 _LINKED = "its .git file points at this repository"
 _AMONG_WORKTREES = "it lies among this repository's worktrees"
 
@@ -43,17 +44,26 @@ def find_stray(repo: Repo, worktrees: Sequence[Worktree], path: str) -> Stray | 
     return _Finder(repo, worktrees).stray_at(path)
 
 
+def containers(repo: Repo, worktrees: Sequence[Worktree]) -> list[str]:
+    root = repo.root
+    folders = [os.path.dirname(root), os.path.join(root, _CLAUDE_CONTAINER), os.path.join(root, ".worktrees")]
+    folders += places.project_folders(os.path.basename(root))
+    folders += sorted({os.path.dirname(worktree.path) for worktree in worktrees})
+    real_folders = distinct(map(fs.real_path, folders))
+    return [folder for folder in real_folders if not is_within(folder, pools_dir())]
+
+
 class _Finder:
     def __init__(self, repo: Repo, worktrees: Sequence[Worktree]) -> None:
         self._repo = repo
         self._worktrees = worktrees
-        self._claude_container = os.path.join(repo.root, ".claude", "worktrees")
+        self._claude_container = os.path.join(repo.root, _CLAUDE_CONTAINER)
         # These are identities, since git may spell a worktree's path differently from the disk.
         self._listed = set(filter(None, [identity(worktree.path) for worktree in worktrees]))
 
     def all_strays(self, index: LinkIndex) -> list[Stray]:
         strays = []
-        for container in filter(fs.is_dir, self._containers()):
+        for container in filter(fs.is_dir, containers(self._repo, self._worktrees)):
             with suppress(*EXPECTED):  # a folder that cannot be read offers nothing
                 strays += self._strays_among(container, self._names_worth_a_look(container, index))
         if self._listed.issuperset(map(identity, index.in_agents_folders(self._repo.git_dir))):
@@ -70,21 +80,13 @@ class _Finder:
     def stray_at(self, path: str) -> Stray | None:
         container, name = os.path.split(path)
         with suppress(*EXPECTED):
-            if container in self._containers() and name in disk.names_in(container):
+            if container in containers(self._repo, self._worktrees) and name in disk.names_in(container):
                 strays = self._strays_among(container, [name])
                 if strays:
                     return strays[0]
         if path in places.all_checkouts(self._listed):
             return self._stray_in_agents_folder(path)
         return None
-
-    def _containers(self) -> list[str]:
-        root = self._repo.root
-        folders = [os.path.dirname(root), self._claude_container, os.path.join(root, ".worktrees")]
-        folders += places.project_folders(os.path.basename(root))
-        folders += sorted({os.path.dirname(worktree.path) for worktree in self._worktrees})
-        real_folders = distinct(map(fs.real_path, folders))
-        return [folder for folder in real_folders if not is_within(folder, pools_dir())]
 
     def _names_worth_a_look(self, container: str, index: LinkIndex) -> list[str]:
         if self._is_dedicated(container):

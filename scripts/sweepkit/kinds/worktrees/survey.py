@@ -15,11 +15,13 @@ from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.paths import current_directory, is_same, is_within, relative_to
 from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, ReflogEntry, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, needs_branch
-from sweepkit.kinds.worktrees.data import DETACHED, Options
+from sweepkit.kinds.worktrees.data import DETACHED, MISSING, Options
 from sweepkit.kinds.worktrees.evidence import Evidence
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts, StrayFacts, TipFacts, WorktreeFacts
 from sweepkit.kinds.worktrees.folders import with_stray_contents, with_worktree_contents
 from sweepkit.kinds.worktrees.keep import protected_branches
+from sweepkit.kinds.worktrees.link_index import LinkIndex
+from sweepkit.kinds.worktrees.moved import new_place
 from sweepkit.kinds.worktrees.own_work import has_own_work
 from sweepkit.kinds.worktrees.spellings import Spellings, as_typed
 from sweepkit.kinds.worktrees.strays import Stray
@@ -52,6 +54,7 @@ class Survey:
         patterns = [*options.keep, *self.config.all("sweepkit.keep")]
         self.keep = KeepList(patterns, [repo.root, *options.current], repo.ignores_case)
         self._options = options
+        self._link_index = LinkIndex()
         self._reflogs: dict[str, list[ReflogEntry]] = {}
         self._current_folders = list(filter(None, [*options.current, current_directory()]))
 
@@ -158,7 +161,10 @@ class Survey:
 
     def with_contents(self, facts: WorktreeFacts) -> WorktreeFacts:
         has_filters = any(key.startswith("filter.") for key, _ in self.config.pairs)
-        return with_worktree_contents(facts, self.reader, has_filters)
+        facts = with_worktree_contents(facts, self.reader, has_filters)
+        if facts.state == MISSING:
+            return facts._replace(moved_to=new_place(self.repo, self.worktrees, facts.worktree, self._link_index))
+        return facts
 
     def stray_facts(self, stray: Stray, note_files: Sequence[str] = ()) -> StrayFacts:
         facts = StrayFacts(
