@@ -153,6 +153,28 @@ def test_apply_and_undo_wait_once_and_work_when_the_host_is_back(project, start_
     assert git(project.origin, "for-each-ref") == before
 
 
+@pytest.mark.parametrize(
+    ("breaking_off", "code"),
+    [
+        ("echo 'Connection timed out' >&2; exit 128", 1),
+        ("kill -INT $PPID; exec sleep 60", 130),
+        ("echo 'error: RPC failed; HTTP 504' >&2; exit 1", 1),
+        (r"printf '!\t:refs/heads/fix\t[remote failure] (remote failed to report status)\n'; exit 1", 1),
+    ],
+)
+def test_a_deletion_that_the_host_carries_out_late_can_be_undone(project, start_host, monkeypatch, breaking_off, code):
+    monkeypatch.delenv(LIMIT)
+    tip = project.landed_branch("fix", push=True)
+    plan = project.scan()
+    project.git("remote", "set-url", "origin", start_host(healthy).url(project.origin))
+    shim(monkeypatch, "git", f'case "$*" in *" push "*" :refs/heads/fix") {breaking_off};; esac; exec "$REAL" "$@"')
+    applied = plan.apply("--also", "kind:remote-branch", expect=code)
+    assert "origin may have deleted it" in applied.out + applied.err
+    git(project.origin, "branch", "-D", "fix")
+    undo()
+    assert git(project.origin, "rev-parse", "fix") == tip
+
+
 def test_apply_waits_for_several_hosts_side_by_side(project, start_host):
     project.landed_branch("fix", push=True)
     project.git("remote", "add", "second", project.origin)

@@ -254,6 +254,8 @@ class ApplyLoop:
                 self._empty_scrap(entry)
         elif entry is None:
             self._stop(item, FAILED, failure)
+        elif entry.unfinished:  # its step has said how it stands
+            self._stop(item, FAILED, f"{failure}; {entry.unfinished}")
         elif entry.done:
             entry.conclude(failure)
             self._stop(item, FAILED, f"it is only partly done: {failure}")
@@ -268,10 +270,9 @@ class ApplyLoop:
         remarks = []
         rollback.put_back_in_bulk(list(entries.values()), self._reversers)
         for entry in reversed(list(entries.values())):
-            if not entry.done:
-                remark = rollback.roll_back(entry, self._reversers).remark
-                if remark:
-                    remarks.append(f"{entry.label}; {remark}")
+            remark = entry.unfinished if entry.done else rollback.roll_back(entry, self._reversers).remark
+            if remark:
+                remarks.append(f"{entry.label}; {remark}")
         return remarks
 
     def _empty_scrap(self, entry: Entry) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
@@ -17,6 +18,13 @@ from sweepkit.text import redact
 
 _SPARES_FETCH_HEAD = (2, 29)
 _URLS_KEPT = 64
+# How git says that it lost the connection in the middle of a push, and how a push that ran out of time is reported.
+_BROKEN_OFF = re.compile(rb"unexpected disconnect|hung up unexpectedly|RPC failed|^no answer after")
+_UNREPORTED = "[remote failure]"
+
+
+class PushBrokeOff(GitError):
+    """The remote may have got the push, and may carry it out even now."""
 
 
 def tracking_refspecs(config: Config, remote: str) -> list[str]:
@@ -128,7 +136,7 @@ def url(repo: Repo, remote: str) -> str:
 def push(repo: Repo, remote: str, changes: Mapping[str, tuple[str, str]]) -> dict[str, str]:
     """Move each branch from its old commit to its new one, in one push. "" stands for no branch.
 
-    Returns the branches that were refused, with the reason. Raises if the outcome is not known.
+    Returns the branches that were refused, with the reason. Raises PushBrokeOff if the outcome is not known.
     """
     options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
     refspecs = []
@@ -136,10 +144,16 @@ def push(repo: Repo, remote: str, changes: Mapping[str, tuple[str, str]]) -> dic
         options.append(f"--force-with-lease={HEADS}{branch}:{old}")
         refspecs.append(f"{new}:{HEADS}{branch}")
     places = push_urls(repo, remote) or [remote]
-    result = git_requests.attempt(repo, places[0], PUSH, "push", *options, "--", remote, *refspecs)
+    try:
+        result = git_requests.attempt(repo, places[0], PUSH, "push", *options, "--", remote, *refspecs)
+    except Unanswered as error:
+        raise PushBrokeOff(str(error)) from None
     refused = _refused_branches(result.text)
+    if any(why.startswith(_UNREPORTED) for why in refused.values()):
+        raise PushBrokeOff(f"{remote} did not say what came of the push")
     if result.code != 0 and not refused:
-        raise GitError(f"git push failed: {result.complaint}")
+        sort = PushBrokeOff if _BROKEN_OFF.search(result.err) else GitError
+        raise sort(f"git push failed: {result.complaint}")
     return refused
 
 

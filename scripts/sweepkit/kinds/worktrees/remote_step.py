@@ -32,8 +32,15 @@ def delete_remote_branches(repo: Repo, remote_name: str, deletions: Sequence[Del
         text = f"branch {name} on {remote_name} at {commit[:10]}"
         records[name] = entry.record(RECORD_TYPE, text, repo=repo.git_dir, remote=remote_name, name=name, commit=commit)
         changes[name] = (commit, _NO_BRANCH)
+    try:
+        refused = remote.push(repo, remote_name, changes)
+    except (remote.PushBrokeOff, KeyboardInterrupt):
+        # A rollback would find the branches there and close their entries, and then a slow host would delete them.
+        for _, _, entry in deletions:
+            entry.conclude(f"{remote_name} may have deleted it, or may yet; to keep it, undo run {entry.run.id} later")
+        raise
     refusals = {}
-    for name, why in remote.push(repo, remote_name, changes).items():
+    for name, why in refused.items():
         records[name].mark("restored")
         refusals[name] = f"{remote_name} refused: {why}"
     return refusals
@@ -55,7 +62,8 @@ def _obstacle(record: Record) -> str:
 
 def _newer_branch(record: Record, live: Mapping[str, str]) -> str:
     """Of a deletion that never finished, a branch at another commit is the one that was spared."""
-    if not record.entry.done or live.get(record.data["name"]) in (None, record.data["commit"]):
+    is_finished = record.entry.done and not record.entry.unfinished
+    if not is_finished or live.get(record.data["name"]) in (None, record.data["commit"]):
         return ""
     return "{remote} has a newer branch named {name}; the old one was at {commit}".format(**record.data)
 
