@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -14,6 +15,7 @@ from support.installs import small_node_modules
 from support.meanwhile import before_moving
 from support.pool import Pool
 from support.project import commit, files_in, git, write
+from support.tools import ROOT
 
 OUTPUT = "build-output"
 
@@ -32,6 +34,32 @@ def idle(project, home):
 def test_recent_use_is_mentioned_only_where_it_keeps_output(project, idle):
     assert "used lately" not in sweep(project).report.out
     assert "used lately" in sweep(project, "--idle-days", "30").report.out
+
+
+def test_the_folder_that_sweepkit_runs_from_stays(project, idle):
+    finished = project.landed_worktree("finished")
+    copies = {"finished": finished / "build/scripts", "task": idle / "node_modules/scripts"}
+    for copy in copies.values():
+        shutil.copytree(ROOT / "scripts", copy)
+    leave(idle)
+    plan = sweep(project)
+    for item in (plan.find("finished"), plan.find("task", OUTPUT)):
+        script = copies[os.path.basename(item["path"])] / "apply.py"
+        command = [
+            sys.executable,
+            "-B",
+            script,
+            "--plan",
+            plan.path,
+            "--only",
+            item["id"],
+            "--also",
+            item["id"],
+            "--apply",
+        ]
+        applied = subprocess.run(command, capture_output=True, encoding="utf-8")
+        assert "Sweepkit runs from" in " ".join(applied.stdout.split())
+        assert script.exists()
 
 
 def test_only_the_proved_output_goes(project, idle):

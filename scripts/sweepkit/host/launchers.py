@@ -22,5 +22,10 @@ def program_for(name: str) -> list[str]:
     return ["sweepkit", name]
 
 
+def own_folder() -> str:
+    """Where this copy of Sweepkit is. An apply loads modules from it as it goes, and its undo needs it afterwards."""
+    return fs.real_path(os.path.join(_BESIDE_THE_PACKAGE, "sweepkit"))
+
+
 def own_command(name: str, *arguments: str) -> str:
     return shell_command(*program_for(name), *arguments)

@@ -16,6 +16,7 @@ from sweepkit.host import activity, disk, fs
 from sweepkit.host.build_output.folders import describe, why_unproved
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.ignored import Ignored
+from sweepkit.host.launchers import own_folder
 from sweepkit.host.paths import current_directory, is_same, is_within
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.repo import Repo
@@ -86,6 +87,9 @@ class Observer:
                 continue
             if self._holds_a_checkout(full_path):
                 unproved.append(Unproved(path, "it holds a worktree or Sweepkit's state; move that out"))
+                continue
+            if is_within(own_folder(), full_path):
+                unproved.append(Unproved(path, "Sweepkit runs from it; use a copy that is installed elsewhere"))
                 continue
             folder = _folder(worktree.path, path, ignored)
             if folder:

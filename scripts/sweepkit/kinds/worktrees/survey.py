@@ -12,6 +12,7 @@ from sweepkit.core.keep import KeepList, has_keep_file
 from sweepkit.core.state import pools_dir, state_dir
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host.checkout_reader import CheckoutReader
+from sweepkit.host.launchers import own_folder
 from sweepkit.host.paths import current_directory, is_same, is_within, relative_to
 from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, ReflogEntry, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, needs_branch
@@ -57,6 +58,7 @@ class Survey:
         self._link_index = LinkIndex()
         self._reflogs: dict[str, list[ReflogEntry]] = {}
         self._current_folders = list(filter(None, [*options.current, current_directory()]))
+        self._own_folder = own_folder()
 
     # What the repository holds.
 
@@ -106,6 +108,8 @@ class Survey:
             return "the main checkout"
         if path and self._is_current(path):
             return "the current worktree"
+        if path and self._is_innermost_around(self._own_folder, path):
+            return "the worktree that Sweepkit runs from"
         if path and not pattern:
             pattern = self.keep.match_inside(path)
         if pattern:
@@ -119,10 +123,10 @@ class Survey:
         return protected_branches(self.branches, self.evidence.targets, self.repo.name_key)
 
     def _is_current(self, path: str) -> bool:
-        for folder in self._current_folders:
-            if is_within(folder, path) and not self._is_in_nested_worktree(folder, path):
-                return True
-        return False
+        return any(self._is_innermost_around(folder, path) for folder in self._current_folders)
+
+    def _is_innermost_around(self, folder: str, path: str) -> bool:
+        return is_within(folder, path) and not self._is_in_nested_worktree(folder, path)
 
     def _is_in_nested_worktree(self, folder: str, outer: str) -> bool:
         for worktree in self.worktrees:
