@@ -1,5 +1,6 @@
 """add, release and path."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -185,6 +186,18 @@ def test_two_clones_of_one_origin_get_only_their_own_slots(project, pool, home):
     assert other.slot(path)["notes"] == ["other clone"]
     assert "2 slots: 1 taken, 0 free, 1 free but not this clone's" in other.run("list").err
     assert pool.refusal("release", theirs) == "other_clone"
+
+
+def test_a_sweep_offers_no_lease_of_a_clone_that_it_sees_was_moved(project, pool, home):
+    def verdicts(folder):
+        ran = sweepkit("sweep", "--repo", folder, "--kind", "pool-slot", "--offline", "--json")
+        return [item["verdict"] for item in json.loads(ran.out)["items"]]
+
+    pool.new("a")
+    project.root.rename(home / "moved")
+    git(home, "clone", "-q", project.origin, project.root)
+    assert verdicts(home / "moved") == ["blocked"]
+    assert verdicts(project.root) == ["ask"]
 
 
 def test_a_clone_that_is_moved_replaced_or_deleted(project, pool, home):

@@ -38,7 +38,7 @@ class SlotKind(Kind[SlotFacts, SlotData]):
     def scans(self, scope: Scope) -> list[Scan]:
         from sweepkit.kinds.pool.scan import sweep_slots
 
-        return [Scan(MACHINE, "pool slots", sweep_slots)]
+        return [Scan(MACHINE, "pool slots", partial(sweep_slots, scope))]
 
     def judge(self, facts: SlotFacts) -> Judged[SlotData]:
         return judge_slot(facts)

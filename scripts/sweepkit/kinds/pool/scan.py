@@ -24,10 +24,11 @@ from sweepkit.pool.registry import Registries, Registry
 _NOT_MEASURED = Size(0, bytes_complete=False)
 
 
-def sweep_slots(tables: Tables) -> Found:
+def sweep_slots(scope: Scope, tables: Tables) -> Found:
+    git_dirs = [project.git_dir for project in scope.projects]
     items = []
     for folder in location.all_pools():
-        items += find_slots(Registry(folder).read(), tables.now, IDLE_DAYS)
+        items += find_slots(Registry(folder).read(), tables.now, IDLE_DAYS, git_dirs=git_dirs)
     return Found(sorted(items, key=by_idleness), blind_notices(tables.now))
 
 
@@ -42,11 +43,12 @@ def find_slots(
     table: ProcessTable,
     max_idle_days: float,
     only_id: str | None = None,
+    git_dirs: Sequence[str] = (),
 ) -> list[Item[SlotData]]:
     items = []
     for slot in registry.slots.values():
         if only_id in (None, slot.id):
-            items.append(SLOT.item(observe_slot(registry, slot, table, max_idle_days)))
+            items.append(SLOT.item(observe_slot(registry, slot, table, max_idle_days, git_dirs)))
     return items
 
 

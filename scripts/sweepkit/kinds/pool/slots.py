@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Mapping, NamedTuple
+from typing import Mapping, NamedTuple, Sequence
 
 from sweepkit.core.occupancy import occupancy
-from sweepkit.core.verdicts import BLOCKED
+from sweepkit.core.verdicts import ASK, BLOCKED
 from sweepkit.errors import EXPECTED
 from sweepkit.host import bazel, disk, fs
 from sweepkit.host.build_output.proof import Proof
@@ -15,6 +15,7 @@ from sweepkit.host.ignored import prove_folders
 from sweepkit.host.litter import is_only_litter
 from sweepkit.host.processes.table import ProcessTable
 from sweepkit.host.worktree_list import linked_admin_dir
+from sweepkit.host.worktree_search import registered_paths
 from sweepkit.kinds.pool.bases import observe_use
 from sweepkit.kinds.pool.data import WHOLE_FOLDER, SlotData
 from sweepkit.kinds.pool.facts import SlotFacts
@@ -35,8 +36,12 @@ def observe_slot(
     slot: Slot,
     table: ProcessTable,
     max_idle_days: float,
+    git_dirs: Sequence[str] = (),
 ) -> SlotFacts:
-    """The costly facts are gathered only while the slot may still be offered."""
+    """The costly facts are gathered only while the slot may still be offered.
+
+    If the slot's clone was moved, it may be among `git_dirs`.
+    """
     data = _describe(registry, slot)
     has_folder = fs.is_dir(data.path)
     facts = SlotFacts(
@@ -49,6 +54,8 @@ def observe_slot(
         is_worktree=has_folder and fs.is_dir(linked_admin_dir(data.path) or ""),
         is_foreign=registry.is_foreign(slot),
     )
+    if slot_standing(facts).verdict == ASK and _is_listed_by_any(git_dirs, data.path):
+        facts = facts._replace(is_worktree=True)
     if slot_standing(facts).verdict == BLOCKED:
         return facts
     facts = facts._replace(users=occupancy(table, data.path))
@@ -57,6 +64,14 @@ def observe_slot(
     if judge_slot(facts).verdict == BLOCKED:
         return facts
     return facts._replace(data=replace(data, saved=read_contents(registry, slot).to_save))
+
+
+def _is_listed_by_any(git_dirs: Sequence[str], path: str) -> bool:
+    for git_dir in git_dirs:
+        with suppress(*EXPECTED):  # that repository's own scan reports it
+            if path in registered_paths(git_dir).values():
+                return True
+    return False
 
 
 def read_contents(registry: Registry, slot: Slot) -> Contents:
