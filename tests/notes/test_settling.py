@@ -112,6 +112,7 @@ def test_folds_that_are_refused(repo, home):
     for into in (
         "../TODO.md",
         f"{home}/TODO.md",
+        "~/TODO.md",
         "link/TODO.md",
         ".git/TODO.md",
         "nested/TODO.md",

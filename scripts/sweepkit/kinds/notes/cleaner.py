@@ -181,6 +181,9 @@ class NoteCleaner(Cleaner[NoteFacts, NoteData]):
     def _check_destination(self, root: str, into: str) -> None:
         file = os.path.join(root, into)
         destination = f"the destination {into}"
+        # No shell expands a ~ after `fold:`, and whoever clears up a folder named ~ may type `rm -r ~`.
+        if into.startswith(("~", "/", "./")):
+            raise NotOffered(f"{destination} must be a path from the top of the checkout, such as docs/TODO.md")
         if not _stays_inside(into) or fs.real_path(file) != file or _is_in_nested_checkout(root, into):
             raise NotOffered(f"{destination} is outside this checkout, or is reached through a symlink")
         state = self._special_state(root, into)
