@@ -24,7 +24,7 @@ gates: $(VENV)/ready
 	$(APART) $(VENV)/bin/python tests/gates.py
 
 bench:
-	$(APART) sh benchmarks/all.sh $(PYTHON) "$(BAZEL)"
+	$(APART) sh benchmarks/all.sh $(PYTHON) "$(BAZEL)" "$(ONLY)"
 
 demo:
 	@$(APART) $(PYTHON) demo/demo.py $(if $(ISOLATED),--isolated)

@@ -1,28 +1,19 @@
 #!/bin/sh
-# Every figure in docs/benchmarks.md: `make bench [BAZEL=PREFIX]`. Clones and tools are kept in .tools/bench.
+# Every figure in docs/benchmarks.md: `make bench [BAZEL=PREFIX] [ONLY="SCRIPT..."]`.
+# Clones and tools are kept in .tools/bench.
 set -eu
-python=$1 bazel=$2
+python=$1 bazel=$2 only=$3
 here=$(cd "$(dirname "$0")" && pwd)
 work=$here/../.tools/bench
+all="home_speed checkouts branches sweep hosts worktrees processes hooks notes parsers scaling pool
+    space build_output labels cleanups style"
+
+for name in $only; do
+    echo "$all" | grep -qw -- "$name" || { echo "ONLY names $name, but the benchmarks are:" $all >&2 && exit 2; }
+done
 mkdir -p "$work"
 cd "$work"
-
-[ -d worktrunk.git ] || git clone -q --mirror https://github.com/max-sixty/worktrunk worktrunk.git
-[ -d devlyn-cli.git ] || git clone -q --mirror https://github.com/fysoul17/devlyn-cli devlyn-cli.git
-if [ ! -d devlyn-cli ]; then
-    git clone -q devlyn-cli.git devlyn-cli
-    git -C devlyn-cli reset -q --hard 660e33aacbd187f97944a6309945899bcf9cfeeb
-fi
-[ -d sample ] || "$python" "$here/pr_corpus.py" build worktrunk.git sample --sample 100
-[ -d whole ] || "$python" "$here/pr_corpus.py" build worktrunk.git whole
-others="encode/httpx fastify/fastify golangci/golangci-lint"
-for project in $others; do
-    name=${project#*/}
-    [ -d "$name.git" ] || git clone -q --mirror "https://github.com/$project" "$name.git"
-    [ -d "$name-sample" ] || "$python" "$here/pr_corpus.py" build "$name.git" "$name-sample" --sample 100
-done
 [ -d peer ] || { "$python" -m venv peer && peer/bin/pip install -q git-delete-merged-branches==7.7.0; }
-[ -f home/truth.json ] || { rm -rf home && "$python" "$here/home_corpus.py" build home; }
 
 # Other Pythons may load more at start-up, which would flatter the ratios.
 run() {
@@ -30,25 +21,42 @@ run() {
     shift
     PATH="$work/peer/bin:$PATH" peer/bin/python "$here/$script.py" "$@"
 }
-run worktrees sample --rival
-for project in $others; do
-    run worktrees "${project#*/}-sample" --rival
+
+mirror() {
+    [ -d "${1#*/}.git" ] || git clone -q --mirror "https://github.com/$1" "${1#*/}.git"
+}
+
+need_home() {
+    [ -f home/truth.json ] || { rm -rf home && "$python" "$here/home_corpus.py" build home; }
+}
+
+need_notes() {
+    [ ! -d devlyn-cli ] || return 0
+    mirror fysoul17/devlyn-cli
+    git clone -q devlyn-cli.git devlyn-cli
+    git -C devlyn-cli reset -q --hard 660e33aacbd187f97944a6309945899bcf9cfeeb
+}
+
+landing_proof() {
+    for project in max-sixty/worktrunk encode/httpx fastify/fastify golangci/golangci-lint; do
+        sample=${project#*/}-sample
+        mirror "$project"
+        [ -d "$sample" ] || "$python" "$here/pr_corpus.py" build "${project#*/}.git" "$sample" --sample 100
+        run worktrees "$sample" --rival
+    done
+    [ -d whole ] || "$python" "$here/pr_corpus.py" build worktrunk.git whole
+    run worktrees whole --runs 1
+}
+
+for name in ${only:-$all}; do
+    echo "== $name"
+    case $name in
+    home_speed | space) need_home; run "$name" home ;;
+    sweep | notes) need_notes; run "$name" devlyn-cli ;;
+    worktrees) landing_proof ;;
+    pool) run pool --bazel "$bazel" ;;
+    labels) run labels . ;;
+    cleanups) run cleanups .; run cleanups . --part set-aside ;;
+    *) run "$name" ;;
+    esac
 done
-run worktrees whole --runs 1
-run checkouts
-run build_output
-run space home
-run home_speed home
-run notes devlyn-cli
-run labels .
-run cleanups .
-run cleanups . --part set-aside
-run processes
-run pool --bazel "$bazel"
-run hooks
-run sweep devlyn-cli
-run hosts
-run parsers
-run branches
-run scaling
-run style
