@@ -2,6 +2,8 @@ import json
 import stat
 import subprocess
 
+import sys
+
 import pytest
 
 from support.commands import argv, sweepkit
@@ -68,6 +70,15 @@ def test_an_item_that_changed_since_the_scan_is_skipped(project, tree, processes
     assert (summary["skipped"], summary["done"]) == (1, 1)
     assert tree.exists()
     assert "fix" in project.branches()
+
+
+def test_a_failure_of_git_is_seen_under_a_parent_that_ignores_its_children(project):
+    ignoring = (
+        "import os, signal, sys; signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    project.landed_branch("fix")
+    write(project.root, {".git/refs/heads/fix.lock": ""})
+    assert "cannot lock ref" in project.scan().apply(prefix=[sys.executable, "-c", ignoring], expect=1).out
 
 
 def test_it_is_skipped_when_the_user_now_stands_in_it(project, tree):

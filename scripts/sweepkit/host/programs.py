@@ -16,6 +16,11 @@ _LONGEST_COMPLAINT = 300
 _SECONDS_TO_STOP = 5
 _SECONDS_BETWEEN_CHECKS = 0.02
 
+# Whoever started us may have left this signal ignored. The system then discards the exit status of every child, and
+# Python reports each failure as a success. Every command and hook loads this module before it starts a child.
+if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+
 
 class ProgramMissing(SweepkitError):
     pass
