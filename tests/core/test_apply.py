@@ -1,7 +1,6 @@
 import json
 import stat
 import subprocess
-
 import sys
 
 import pytest
