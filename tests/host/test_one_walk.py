@@ -11,6 +11,7 @@ import pytest
 from support.idle import leave, sweep
 from support.installs import small_node_modules
 from support.project import write
+from sweepkit.errors import SweepkitError
 from sweepkit.host import activity, checkout_reader, disk, sizes, summaries
 from sweepkit.host.build_output import known_files
 from sweepkit.host.build_output.folders import recognise
@@ -139,3 +140,19 @@ def test_many_folders_are_deleted_whole_and_no_link_is_followed(home):
     deleted = []
     disk.remove(f"{home}/tree", lambda: deleted.append(1))
     assert (len(deleted), (home / "tree").exists(), (home / "outside/mine").read_text()) == (41, False, "x")
+
+
+@pytest.mark.parametrize("inner", ["", "src/"])
+def test_deleting_does_not_follow_a_link_that_takes_a_folders_place(home, inner):
+    write(home, {f"tree/one/{inner}a.js": "", f"tree/two/{inner}a.js": "", f"own/{inner}a.js": "mine"})
+
+    def link_the_other():
+        for name in ("one", "two"):
+            package = home / "tree" / name
+            if (package / inner / "a.js").exists():
+                package.rename(home / name)
+                package.symlink_to(home / "own")
+
+    with pytest.raises(SweepkitError, match="was replaced"):
+        disk.remove(f"{home}/tree", link_the_other)
+    assert (home / "own" / inner / "a.js").read_text() == "mine"
