@@ -1,5 +1,6 @@
 """Unfinished work is put away whole, and comes back by name exactly as it was."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -61,6 +62,28 @@ def test_a_shelved_worktree_comes_back_exactly_after_gc_and_other_runs(project, 
     undo("--only", "login")
     assert whole_state(project, unfinished) == before
     project.git("fsck", "--full")
+
+
+def test_lfs_files_that_were_never_pushed_outlast_git_lfs_prune(project):
+    store = project.root / ".git/lfs/objects"
+
+    def pointer(content):
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        write(store, {f"{digest[:2]}/{digest[2:4]}/{digest}": content})
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {len(content)}\n"
+
+    art, login = project.worktree("art"), project.worktree("login")
+    commit(art, {"logo.psd": pointer("first draft")})
+    commit(art, {"logo.psd": pointer("second draft")})
+    project.git("worktree", "remove", art)
+    write(login, {"icon.psd": pointer("only staged")})
+    git(login, "add", "icon.psd")
+    before = files_in(store)
+    pointer("no commit needs this")
+    assert project.scan("--offline").apply(*SHELVE_ALL).summary["done"] == 2
+    shutil.rmtree(store)
+    undo()
+    assert files_in(store) == before
 
 
 def test_only_what_git_lacks_is_stored(project, unfinished, home):

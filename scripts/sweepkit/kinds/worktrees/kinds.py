@@ -184,9 +184,9 @@ class WorktreeKind(Kind[WorktreeFacts, WorktreeData]):
         return WorktreeCleaner(setting)
 
     def reversers(self) -> Reversers:
-        from sweepkit.kinds.worktrees import shelf_step, worktree_step
+        from sweepkit.kinds.worktrees import lfs_step, shelf_step, worktree_step
 
-        return {worktree_step.RECORD_TYPE: worktree_step.REVERSER, shelf_step.RECORD_TYPE: shelf_step.REVERSER}
+        return {step.RECORD_TYPE: step.REVERSER for step in (worktree_step, shelf_step, lfs_step)}
 
 
 class BranchKind(Kind[BranchFacts, BranchData]):
@@ -241,9 +241,9 @@ class BranchKind(Kind[BranchFacts, BranchData]):
         return BranchCleaner(setting)
 
     def reversers(self) -> Reversers:
-        from sweepkit.kinds.worktrees import branch_step
+        from sweepkit.kinds.worktrees import branch_step, lfs_step
 
-        return {branch_step.RECORD_TYPE: branch_step.REVERSER}
+        return {step.RECORD_TYPE: step.REVERSER for step in (branch_step, lfs_step)}
 
 
 class RemoteBranchKind(Kind[RemoteBranchFacts, RemoteBranchData]):

@@ -7,6 +7,7 @@ from sweepkit.core.setting import Setting
 from sweepkit.core.steps import KeepForGood, Step
 from sweepkit.kinds.worktrees import shelf_step, steps
 from sweepkit.kinds.worktrees.data import BranchData, WorktreeData
+from sweepkit.kinds.worktrees.lfs_step import SaveLfsFiles
 from sweepkit.text import counted, some_of
 
 
@@ -33,14 +34,14 @@ def shelve_branch(data: BranchData) -> list[Step]:
     if data.commits_ahead:
         holds += f", with {_commits(data.commits_ahead, data.unpushed)}"
     deleting = steps.DeleteBranch(data.repo, data.branch, data.commit, wording)
-    return [KeepForGood(holds, is_shelved=True), steps.PinBranch(data), deleting]
+    return [KeepForGood(holds, is_shelved=True), steps.PinBranch(data), SaveLfsFiles(data.repo), deleting]
 
 
 def _put_away(data: WorktreeData, wording: str, branch_goes: bool, lock_is_stale: bool) -> list[Step]:
     found = steps.opening(data, lock_is_stale)
     if data.rebuildable:
         found += [steps.ProveBuildOutput(data.path, data.rebuildable), steps.discarding(data)]
-    found.append(PutAway(data, wording))
+    found += [PutAway(data, wording), SaveLfsFiles(data.repo)]
     if branch_goes:
         found.append(steps.DeleteBranch(data.repo, data.branch, data.commit, ""))
     return [*found, steps.RemoveEmptiedParent(data.path)]
