@@ -88,6 +88,18 @@ def test_a_worktree_keeps_its_branch_until_the_keep_is_taken_back(project):
     assert project.scan().verdict("fix")[0] == "safe"
 
 
+def test_a_keep_follows_a_renamed_repository_but_not_a_copy(project, home):
+    def offered(root):
+        return sweepkit("worktrees", "--repo", root, "--offline").summary["safe"]
+
+    project.git("worktree", "remove", project.landed_worktree("fix"))
+    keep(project.scan(), "fix")
+    shutil.copytree(project.root, home / "copy")
+    assert offered(home / "copy") == 1
+    project.root.rename(home / "renamed")
+    assert offered(home / "renamed") == 0
+
+
 def test_a_folder_and_what_lies_in_it_keep_each_other(project, home, leaks):
     (output,) = Staged(REMEMBERED_KINDS["build-output"], Stage(project, home, leaks)).items()
     data = WorktreeData(output.data.repo, output.data.path)

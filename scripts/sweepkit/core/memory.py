@@ -16,6 +16,7 @@ from sweepkit.core.memory_file import KEPT, Memo, read_memos
 from sweepkit.core.plan import Plan
 from sweepkit.core.verdicts import Reason
 from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.host import fs
 from sweepkit.host.launchers import own_command
 from sweepkit.host.paths import is_within, short_path
 from sweepkit.text import counted, some_of
@@ -165,8 +166,13 @@ def _is_unchanged(memo: Memo, stamp: str | None) -> bool:
 
 
 def _shares_a_branch(memo: Memo, footprint: Footprint) -> bool:
-    """This holds while the branch is at the same commit, whatever has become of a worktree that it was in."""
-    return bool(memo.tip) and memo.repo == footprint.repo and tuple(memo.tip) == tuple(footprint.tip)
+    """This holds while the branch is at the same commit, whatever has become of a worktree that it was in.
+
+    A repository that is no longer where it was may have been renamed, and is then known by that branch and commit.
+    """
+    if not memo.tip or tuple(memo.tip) != tuple(footprint.tip):
+        return False
+    return memo.repo == footprint.repo or not fs.is_dir(memo.repo)
 
 
 def _shares_a_place(memo: Memo, footprint: Footprint) -> bool:
