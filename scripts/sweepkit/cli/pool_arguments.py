@@ -57,6 +57,10 @@ def pool(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespac
     _flags_for_removing(verbs["gc"])
 
     args = parser.parse_args([_BARE.get(word, word) for word in words])
+    if "target" in args:
+        if args.target == "":  # as from a shell variable that is not set
+            parser.error("TARGET is empty; name a slot, or leave it out")
+        args.target = args.target or ""
     if args.verb == "release" and args.all and (args.target or args.if_lease):
         parser.error("--all takes no TARGET and no --if-lease")
     if getattr(args, "apply", False):
@@ -80,7 +84,7 @@ def _common_flags(verb: argparse.ArgumentParser, can_print_path: bool) -> None:
 
 
 def _target(verb: argparse.ArgumentParser, text: str = _TARGET) -> None:
-    verb.add_argument("target", nargs="?", default="", metavar="TARGET", help=text)
+    verb.add_argument("target", nargs="?", metavar="TARGET", help=text)
 
 
 def _switch(verb: argparse.ArgumentParser, flag: str, text: str) -> None:
