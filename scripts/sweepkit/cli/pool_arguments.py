@@ -57,9 +57,10 @@ def pool(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespac
     _flags_for_removing(verbs["gc"])
 
     args = parser.parse_args([_BARE.get(word, word) for word in words])
+    # A shell variable that is not set gives an empty word. Where no work is at stake, it stands for no TARGET.
+    if args.verb == "release" and args.force and args.target == "":
+        parser.error("TARGET is empty; name a slot, or leave it out")
     if "target" in args:
-        if args.target == "":  # as from a shell variable that is not set
-            parser.error("TARGET is empty; name a slot, or leave it out")
         args.target = args.target or ""
     if args.verb == "release" and args.all and (args.target or args.if_lease):
         parser.error("--all takes no TARGET and no --if-lease")
