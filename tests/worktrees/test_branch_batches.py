@@ -209,3 +209,13 @@ def test_a_fault_anywhere_in_a_batch_or_its_undo_loses_nothing(project, fault):
             state, *files = everything(project)
             assert (state["config"], files) == (before[0]["config"], list(before[1:]))
             assert project.branches() == [*NAMES[:3], "main"]
+
+
+def test_an_empty_folder_where_a_reflog_was_does_not_stop_undo(project):
+    landed(project, NAMES[:2])
+    project.git("config", "core.logAllRefUpdates", "false")
+    before = everything(project)
+    project.scan("--offline").apply()
+    (project.root / ".git/logs/refs/heads/a/left/over").mkdir(parents=True)
+    undo()
+    assert everything(project) == before

@@ -28,6 +28,8 @@ def read(path: str) -> ReflogFile | None:
 
 def put_back(path: str, saved: ReflogFile) -> None:
     """A live reflog is replaced only if Sweepkit wrote all of it. Like git, this does not wait for the drive."""
+    if disk.is_folder(path):  # git too clears empty folders out of a reflog's way
+        disk.remove_empty_folders(path)
     live = disk.read_bytes(path)
     folder = os.path.dirname(path)
     if live is None:
