@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from support.commands import PlanFile, argv, sweepkit, undo
+from support.forge import point_at
 from support.git_host import GitHost, healthy, silent, trickling
 from support.project import commit, git
 from support.tools import need, shim
@@ -219,3 +220,15 @@ def test_a_scan_that_is_stopped_leaves_no_git_running(project, start_host, monke
 def test_a_bad_limit_is_refused(monkeypatch, value):
     monkeypatch.setenv(LIMIT, value)
     assert sweepkit("undo", "--list", expect=2).refused(LIMIT, value, "number of seconds")
+
+
+@pytest.mark.parametrize("complaint", ["error connecting to github.localhost", "HTTP 502: Bad Gateway"])
+def test_apply_says_once_that_it_went_on_without_the_forge(project, monkeypatch, complaint):
+    project.landed_branch("fix")
+    point_at(project, "https://github.localhost/acme/shop.git")
+    shim(monkeypatch, "gh", f"echo '{complaint}' >&2; exit 1")
+    plan = project.scan()
+    for flags in ([], ["--apply"]):
+        ran = sweepkit("apply", "--plan", plan.path, "--json", *flags)
+        assert len([notice for notice in ran.json["notices"] if "may be missed" in notice]) == 1
+    assert "fix" not in project.branches()

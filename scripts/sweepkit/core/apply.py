@@ -79,6 +79,7 @@ class ApplyLoop:
         self._notices += runs.interruptions(stored)
         totals = {}
         for cleaner in self._cleaners.values():
+            self._notices += [notice for notice in cleaner.notices() if notice not in self._notices]
             totals.update(cleaner.totals())
         run_id = self._run.id if self._run else ""
         freed, trashed = self._meter.freed_bytes, self._meter.trashed_bytes

@@ -80,6 +80,10 @@ class Cleaner(ABC, Generic[Facts, Data]):
         """What the user should do now that these items are finished."""
         return []
 
+    def notices(self) -> list[str]:
+        """What holds for many items, such as a check that could not be made. Kinds may repeat each other."""
+        return []
+
     def totals(self) -> dict[str, int]:
         """This kind's keys in the SUMMARY line, from the setting's tally."""
         return {}

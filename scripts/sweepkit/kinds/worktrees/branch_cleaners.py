@@ -84,6 +84,9 @@ class BranchCleaner(Cleaner[BranchFacts, BranchData]):
         steps = {entry: item.kind.steps(item) for item, entry in batch}
         return {entry.item_id: why for entry, why in perform_side_by_side(steps, self.setting).items()}
 
+    def notices(self) -> list[str]:
+        return self._repositories.notices
+
     def _look_at_batch(self, root: str) -> Survey:
         survey = self._repositories.whole_survey(root)
         tips = self._tips_in(survey)
@@ -152,6 +155,9 @@ class RemoteBranchCleaner(Cleaner[RemoteBranchFacts, RemoteBranchData]):
         first = batch[0][0].data
         refused = delete_remote_branches(self._repositories.open(first.repo), first.remote, deletions)
         return {ids[name]: why for name, why in refused.items()}
+
+    def notices(self) -> list[str]:
+        return self._repositories.notices
 
     def _live_commit(self, survey: Survey, data: RemoteBranchData) -> str | None:
         """One reading of the remote serves its batch, since the push checks each commit again."""

@@ -41,6 +41,7 @@ class Evidence:
         """
         self.targets = targets
         self.notices: list[str] = []
+        self.forge_notices: list[str] = []  # those of the notices that tell of a forge's errors
         self.unmerged = Unmerged(repo)
         self._repo = repo
         self._forges = forges
@@ -70,7 +71,9 @@ class Evidence:
         for branch in branches:
             self._pulls[branch] = by_branch[branch]
         if problems:
-            self.notices.append(f"{'; '.join(problems)}. Offline proofs stand, but open pull requests may be missed")
+            notice = f"{'; '.join(problems)}. Offline proofs stand, but open pull requests may be missed"
+            self.notices.append(notice)
+            self.forge_notices.append(notice)
         self._prove_merge_commits(pulls)
 
     def _prove_merge_commits(self, pulls: Sequence[PullRequest]) -> None:

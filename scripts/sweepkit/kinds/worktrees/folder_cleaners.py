@@ -51,6 +51,9 @@ class _FolderCleaner(Cleaner[Facts, Folder]):
                 step.perform(entry, self.setting)
         return {}
 
+    def notices(self) -> list[str]:
+        return self._repositories.notices
+
     def advice(self, items: Sequence[Item[Folder]]) -> list[str]:
         lines = []
         for item in items:

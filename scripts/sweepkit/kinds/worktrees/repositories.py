@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +13,7 @@ from sweepkit.errors import EXPECTED, SweepkitError
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.forge.client import Forges
 from sweepkit.host.inbound_links import Links
+from sweepkit.host.network import hosts
 from sweepkit.host.ref_search import RefSearch, branch_tip
 from sweepkit.host.repo import HEADS, REMOTES, Config, Ref, Repo
 from sweepkit.host.worktree_list import list_worktrees
@@ -93,6 +95,14 @@ class Repositories:
                 evidence.prove_stacks(self._stacks[root])
             self._evidence[root] = evidence
         return self._evidence[root]
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """For the end of the apply. A pull request may have been opened since the scan, so a silent forge is news."""
+        notices = hosts.take_notices()
+        for root, evidence in self._evidence.items():
+            notices += [f"{os.path.basename(root)}: {notice}" for notice in dict.fromkeys(evidence.forge_notices)]
+        return notices
 
     @cached_property
     def _stacks(self) -> dict[str, dict[str, UpperTip]]:
