@@ -1,11 +1,12 @@
 """Work that is easy to overlook when a slot changes hands."""
 
+import hashlib
 import shlex
 import shutil
 import subprocess
 
 from support.commands import argv, undo
-from support.project import Project, commit, edited, git, write
+from support.project import Project, commit, edited, files_in, git, write
 
 
 def with_submodule_commit(project, pool, home):
@@ -109,3 +110,26 @@ def test_a_lease_outlasts_a_new_origin_and_its_own_pipeline_does_not_block_it(pr
     assert pool.refusal("add", "a") == "branch_leased"
     release = shlex.join(argv("pool", "release", "--output=json"))
     assert '"name": "a"' in subprocess.check_output(f"{release} | cat | cat", shell=True, cwd=path, text=True)
+
+
+def test_pruned_lfs_files_come_back_before_the_checkout_that_needs_them(project, pool):
+    store = project.root / ".git/lfs/objects"
+
+    def pointer(content):
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        write(store, {f"{digest[:2]}/{digest[2:4]}/{digest}": content})
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {len(content)}\n"
+
+    path = pool.new("a")
+    git(path, "checkout", "-q", "--detach")
+    tip = commit(path, {"logo.psd": pointer("on no branch")})
+    write(path, {"icon.psd": pointer("only staged")})
+    git(path, "add", "icon.psd")
+    before = files_in(store)
+    run = pool.json("release", path, "--force")["runs"][0]
+    shutil.rmtree(store)
+    undo(run, expect=1)
+    assert files_in(store) == before
+    path = pool.add(tip, "--detach")
+    undo(run)
+    assert (path / "icon.psd").exists()

@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 from typing import Mapping, NamedTuple, Sequence
 
-from sweepkit.core import pins
+from sweepkit.core import lfs_files, pins
 from sweepkit.core.journal import Entry
 from sweepkit.core.reverser import KEPT
 from sweepkit.host import checkout, disk, git_crypt, pool_git
@@ -147,6 +147,8 @@ def _save(entry: Entry, clone: Clone, slot: Slot, worktree: Worktree, leavings: 
     notices = []
     if leavings.commits:
         pins.pin(entry, clone.repo, leavings.commits[0], leavings.commits)
+        # A detached commit cannot be checked out without them, and the other files wait for that checkout.
+        lfs_files.save(entry, clone.repo, "its Git LFS files")
         where = pins.folder(entry.run)
         notices.append(f"what was staged, stashed by git or on no branch is kept under {where}")
     deleted = []

@@ -1,26 +1,20 @@
-"""Saving the Git LFS files of shelved work.
-
-`git lfs prune` spares what an unpushed branch or a worktree needs, but not what a pin needs.
-"""
+"""The step that saves the Git LFS files of shelved work, and its reversal."""
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from typing import Mapping
 
-from sweepkit.core import pins
+from sweepkit.core import lfs_files
 from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import Reverser
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import JointStep
-from sweepkit.host import disk, fs, lfs
-from sweepkit.host.repo import Repo
+from sweepkit.host import disk, lfs
 from sweepkit.kinds.worktrees.branch_step import repo_of
 from sweepkit.kinds.worktrees.steps import open_repo
 
-RECORD_TYPE = "lfs-files"
-_STORED = "lfs"
+RECORD_TYPE = lfs_files.RECORD_TYPE
 
 
 @dataclass(frozen=True)
@@ -36,24 +30,13 @@ class SaveLfsFiles(JointStep):
     def perform_together(cls, steps: Mapping[Entry, SaveLfsFiles], setting: Setting) -> dict[Entry, str]:
         """The entries are of one repository."""
         repo = open_repo(setting, next(iter(steps.values())).repo)
-        store = lfs.store_of(repo)
-        if fs.is_dir(store):
-            for entry in steps:
-                _save(entry, repo, store)
+        for entry in steps:
+            lfs_files.save(entry, repo)
         return {}
 
 
-def _save(entry: Entry, repo: Repo, store: str) -> None:
-    needed = lfs.unpushed_files(repo, set(pins.held_by(repo, [entry]).values()))
-    held = [path for path in needed if fs.is_file(os.path.join(store, path))]
-    if held:
-        entry.record(RECORD_TYPE, "", repo=repo.git_dir, stored=_STORED)
-    for path in held:
-        disk.link_or_copy(os.path.join(store, path), entry.storage(_STORED, path))
-
-
 def _restore(record: Record) -> None:
-    disk.fill_in(record.entry.storage(_STORED), lfs.store_of(repo_of(record)))
+    disk.fill_in(record.entry.storage(lfs_files.STORED), lfs.store_of(repo_of(record)))
 
 
 REVERSER = Reverser(_restore)
