@@ -154,3 +154,22 @@ def test_a_search_in_the_background_stops_when_told_and_a_stuck_one_is_given_up(
     os.mkfifo(home / "stuck")
     with Background(until_told, 0, 600) as willing, Background(lambda _: (home / "stuck").read_text(), 0, 600) as stuck:
         assert (willing.finish(), stuck.finish()) == ("so far", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "variable", "own"),
+    [
+        ("uv cache", "UV_CACHE_DIR", ["CACHEDIR.TAG", ".gitignore", ".lock", "archive-v0/a", ".tmpA1b2C3/a"]),
+        ("Yarn 1 cache", "YARN_CACHE_FOLDER", ["v6/a", ".DS_Store"]),
+        ("Go module cache", "GOMODCACHE", ["cache/lock", "golang.org/x/a", "go.opencensus.io@v0.24.0/a"]),
+    ],
+)
+def test_no_command_is_shown_that_would_delete_a_persons_files(home, monkeypatch, name, variable, own):
+    monkeypatch.setenv(variable, str(home / "big"))
+    write(home / "big", dict.fromkeys(own, "x"))
+    assert found()[name].command
+    write(home / "big", {"thesis/data": "x", "notes.txt": "x"})
+    store = found()[name]
+    assert not store.command
+    assert "notes.txt" in store.advice
+    assert "thesis/" in store.advice

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from contextlib import ExitStack, contextmanager
 from typing import Callable, Iterator, Sequence
 
-from sweepkit.host import environment, fs
+from sweepkit.host import disk, environment, fs
 from sweepkit.host.forks import Background
+from sweepkit.host.litter import is_litter
 from sweepkit.host.paths import home, is_within
 from sweepkit.host.rough_sizes import Tally, count_in_turns
 from sweepkit.sweep.details import Store, StorePart
 from sweepkit.sweep.stores_catalogue import CATALOGUE, MACOS, Row
 from sweepkit.sweep.stores_compose import abandoned_projects
+from sweepkit.text import some_of
 
 _LEAST_SECONDS = 1.0  # or else a sweep that has little to scan would learn nothing
 _MOST_SECONDS = 10.0
@@ -97,4 +100,17 @@ def _store(row: Row, paths: Sequence[str], tally: Tally) -> Store:
             if path not in paths:
                 parts.append(StorePart(os.path.basename(path), size))
     size = sum(tally.by_path.values())
-    return Store(row.name, paths[0], size, tally.is_complete, row.command, row.advice, parts[:_MOST_PARTS])
+    command, advice = row.command, row.advice
+    strangers = _strangers_in(paths[0], row.own_entries) if row.own_entries else []
+    if strangers:
+        command = ""
+        advice = f"Its tool's command would delete the whole folder, which also holds {some_of(strangers)}. "
+        advice += "Move out what is yours first"
+    return Store(row.name, paths[0], size, tally.is_complete, command, advice, parts[:_MOST_PARTS])
+
+
+def _strangers_in(place: str, own_entries: str) -> list[str]:
+    """A variable may point a tool at a folder that a person uses too, such as a big disk's."""
+    names = [name for name in disk.names_in(place) if not is_litter(name)]
+    entries = [f"{name}/" if disk.is_folder(os.path.join(place, name)) else name for name in names]
+    return sorted(entry for entry in entries if not re.fullmatch(own_entries, entry))

@@ -20,6 +20,8 @@ class Row(NamedTuple):
     holds: Sequence[str] = ()  # the entries of the place that count; with none, all of it does
     left_out: Sequence[str] = ()
     names_parts: bool = False  # whether the names of its biggest entries mean something to a person
+    # If the command deletes the whole place: a pattern for the owner's entries, with a slash after a folder's name.
+    own_entries: str = ""
 
 
 _NPM = ("$npm_config_cache", "$NPM_CONFIG_CACHE", "~/.npm")
@@ -50,6 +52,7 @@ CATALOGUE = (
         "Yarn 1 cache",
         ("$YARN_CACHE_FOLDER", "$XDG_CACHE_HOME/yarn", "macos:~/Library/Caches/Yarn", "~/.cache/yarn"),
         "yarn cache clean",
+        own_entries=r"v\d+/|\.tmp/",
     ),
     Row(
         "Yarn 2+ cache",
@@ -57,7 +60,12 @@ CATALOGUE = (
         "yarn cache clean",
         "In a project that uses it",
     ),
-    Row("uv cache", ("$UV_CACHE_DIR", "$XDG_CACHE_HOME/uv", "~/.cache/uv"), "uv cache clean"),
+    Row(
+        "uv cache",
+        ("$UV_CACHE_DIR", "$XDG_CACHE_HOME/uv", "~/.cache/uv"),
+        "uv cache clean",
+        own_entries=r"[a-z-]+-v\d+/|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w*/?",
+    ),
     Row(
         "pip cache",
         ("$PIP_CACHE_DIR", "macos:~/Library/Caches/pip", "$XDG_CACHE_HOME/pip", "~/.cache/pip"),
@@ -75,7 +83,12 @@ CATALOGUE = (
         ("$GOCACHE", "macos:~/Library/Caches/go-build", "$XDG_CACHE_HOME/go-build", "~/.cache/go-build"),
         "go clean -cache",
     ),
-    Row("Go module cache", ("$GOMODCACHE", "$GOPATH/pkg/mod", "~/go/pkg/mod"), "go clean -modcache"),
+    Row(
+        "Go module cache",
+        ("$GOMODCACHE", "$GOPATH/pkg/mod", "~/go/pkg/mod"),
+        "go clean -modcache",
+        own_entries=r"cache/|[a-z0-9-]+(\.[a-z0-9-]+)+(@v.+)?/",  # a module's path starts with a host's name
+    ),
     # The rest are a user's history, so no command of theirs may change anything.
     Row(
         "Codex sessions",
