@@ -88,6 +88,8 @@ def _worth(facts: CacheFacts) -> Finding:
         return Finding(ASK, INSTALLED, f"it is pinned by {some_of(facts.pinned_by_names)}")
     if target.content is Content.PLAYWRIGHT_BUILD:
         return _worth_to_playwright(target.need)
+    if target.may_be_renamed:
+        return Finding(ASK, "renamed", f"{target.tool} makes random names, so someone may have named this to keep it")
     if target.content is Content.THROWAWAY:
         return Finding(SAFE, "throwaway", "a throwaway folder, untouched for over two hours")
     if target.content is Content.CLONE:

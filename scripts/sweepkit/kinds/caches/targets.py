@@ -28,6 +28,13 @@ _THROWAWAYS = {
     "agent-browser-chrome-*": "agent-browser",
 }
 
+# Node's mkdtemp adds six letters or digits, on some systems after six Xs, and agent-browser adds a UUID.
+# Six that read like a word or a number are far more likely to be a person's choice.
+_GENERATED_NAME = re.compile(
+    r"(?:\w+_profile|playwright-artifacts)-(?![A-Z]?[a-z]+$|[0-9]+$)(?:X{6})?[A-Za-z0-9]{6}"
+    r"|agent-browser-chrome-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
+
 
 class _Downloads(NamedTuple):
     """Where a tool keeps its browsers, one folder for each version."""
@@ -112,7 +119,8 @@ def _in_temporary_folder(search: Search) -> list[Target]:
     for pattern, tool in _THROWAWAYS.items():
         users = [_LIVE_PLAYWRIGHT] if pattern == _ARTIFACTS else []
         for path in search.matching(temporary, pattern):
-            found.append(Target(path, tool, Content.THROWAWAY, user_patterns=users))
+            is_renamed = not _GENERATED_NAME.fullmatch(os.path.basename(path))
+            found.append(Target(path, tool, Content.THROWAWAY, user_patterns=users, may_be_renamed=is_renamed))
     return found
 
 
