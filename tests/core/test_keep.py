@@ -100,6 +100,13 @@ def test_a_keep_follows_a_renamed_repository_but_not_a_copy(project, home):
     assert offered(home / "renamed") == 0
 
 
+def test_a_worktrees_keep_is_still_listed_after_its_repository_is_renamed(project, home):
+    path = project.landed_worktree("fix")
+    keep(project.scan(), path)
+    project.root.rename(home / "renamed")
+    assert sweepkit("undo", "--kept").summary == {"mode": "kept", "kept": 1, "changed": 0}
+
+
 def test_a_folder_and_what_lies_in_it_keep_each_other(project, home, leaks):
     (output,) = Staged(REMEMBERED_KINDS["build-output"], Stage(project, home, leaks)).items()
     data = WorktreeData(output.data.repo, output.data.path)

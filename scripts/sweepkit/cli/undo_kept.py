@@ -23,8 +23,8 @@ from sweepkit.text import some_of
 
 def show_kept(invocation: Invocation, args: argparse.Namespace) -> None:
     memory = Memory.load(all_kinds())
-    holding = [memo for memo in memory.keeps if memory.still_holds(memo)]
-    lapsed = [memo for memo in memory.keeps if not memory.still_holds(memo)]
+    holding = [memo for memo in memory.keeps if memory.is_in_force(memo)]
+    lapsed = [memo for memo in memory.keeps if not memory.is_in_force(memo)]
     summary = {"mode": "kept", "kept": len(holding), "changed": len(lapsed)}
     if args.json:
         outcomes.print_json("undo", summary, [], kept=list(map(_as_json, holding)), changed=list(map(_as_json, lapsed)))

@@ -77,6 +77,10 @@ class Memory:
                 self._holding[memo.id] = _is_unchanged(memo, stamp_now(kind, data))
         return self._holding[memo.id]
 
+    def is_in_force(self, memo: Memo) -> bool:
+        """A keep whose repository is not where it was protects its branch under the repository's new name."""
+        return self.still_holds(memo) or (bool(memo.tip) and not fs.is_dir(memo.repo))
+
     def applied_to(self, plan: Plan, sets_restored_aside: bool | None = None) -> Plan:
         """The plan without what is kept, and with one notice in its place.
 
