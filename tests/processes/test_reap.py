@@ -122,6 +122,13 @@ def test_dead_stdio_is_only_an_ask_where_other_work_may_go_on(leaks):
     assert [plan.judged(tree) for tree in trees.values()] == [("ask", "mcp-server", code) for code in trees]
 
 
+def test_a_script_that_is_only_about_a_language_server_is_an_ask(leaks):
+    job, server = leaks.posing("node langserver-benchmark.js"), leaks.posing("node my-langserver.js")
+    plan = leaks.scan()
+    assert plan.judged(job) == ("ask", "language-server", "orphaned")
+    assert plan.judged(server) == ("safe", "language-server", "orphaned")
+
+
 def test_someone_else_who_holds_its_stdin_keeps_it_alive(leaks, probe):
     ours, theirs = os.pipe()
     command = host_command([PYTHON, "mcp_server.py"], stdin=ours)

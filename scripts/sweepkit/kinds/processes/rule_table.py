@@ -56,6 +56,8 @@ _LANGUAGE_SERVER = (
     r"(?:.*/)?(?:tsserver|jdtls|pylsp|gopls|clangd|rust-analyzer|sourcekit-lsp|vtsls|intelephense|ruby-lsp"
     r"|[\w-]*(?:language-?server|langserver)[\w-]*)(?:\.[cm]?js|\.py|[@/].*)?"
 )
+# So may langserver-benchmark.py be about a language server.
+_MAYBE_LANGUAGE_SERVER = r"[\w-]*(?:language-?server|langserver)[\w-]+\.(?:[cm]?js|py)"
 _DEV_SERVER = (
     r"(?:\.bin/)?(?:dev|start|serve|preview|vite|next|next-server|nuxt|astro|webpack|webpack-dev-server|storybook"
     r"|wrangler|http-server|live-server|http\.server|uvicorn|gunicorn|flask|manage\.py|nodemon)(?:[@/].*)?"
@@ -89,6 +91,7 @@ BUILT_IN = (
     Rule(MCP_SERVER, STDIO, r"[\w-]+-mcp|[\w-]*mcp-server[\w-]*"),
     Rule(MCP_SERVER, STDIO, "claude", arguments="mcp serve(?: .*)?"),
     Rule(MCP_SERVER, STDIO, _NODE, subject="claude|@anthropic-ai/claude-code.*", arguments=r".* mcp serve(?: .*)?"),
+    Rule(LANGUAGE_SERVER, STDIO, _SCRIPTED, subject=_MAYBE_LANGUAGE_SERVER, verdict=ASK),
     Rule(LANGUAGE_SERVER, STDIO, f"{_SCRIPTED}|ruby|{_LANGUAGE_SERVER}", subject=_LANGUAGE_SERVER),
     Rule(LANGUAGE_SERVER, STDIO, "java", arguments=r"(?:.* )?-Declipse\.application=org\.eclipse\.jdt\.ls\..*"),
     Rule("test-worker", STDIO, "node", arguments=r"\(vitest \d+\) *"),
