@@ -232,3 +232,12 @@ def test_apply_says_once_that_it_went_on_without_the_forge(project, monkeypatch,
         ran = sweepkit("apply", "--plan", plan.path, "--json", *flags)
         assert len([notice for notice in ran.json["notices"] if "may be missed" in notice]) == 1
     assert "fix" not in project.branches()
+
+
+def test_a_sweep_warns_that_a_dead_host_may_hide_a_force_push(project, start_host):
+    project.landed_branch("fix")
+    host = start_host(silent)
+    project.git("remote", "set-url", "origin", host.url(project.origin))
+    plan = project.scan()
+    assert plan.find("fix")["verdict"] == "safe"
+    assert "force-push" in plan.notices

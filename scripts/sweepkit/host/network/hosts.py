@@ -197,7 +197,8 @@ def take_notices() -> list[str]:
         cause = next(iter(unanswered[routes[0]].values()))
         effects = []
         if unfetched:
-            effects.append(f"{_listed(unfetched)} could not be fetched, so what has landed lately may be missed")
+            missed = "what has landed lately, or was undone by a force-push, may be missed"
+            effects.append(f"{_listed(unfetched)} could not be fetched, so {missed}")
         if unasked:
             effects.append(f"pull requests could not be read for {_listed(unasked)}, so open ones may be missed")
         texts.append(f"{_described(host, cause)}: {'; '.join(effects)}{_way_out(cause)}")
