@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -219,3 +220,23 @@ def test_an_empty_folder_where_a_reflog_was_does_not_stop_undo(project):
     (project.root / ".git/logs/refs/heads/a/left/over").mkdir(parents=True)
     undo()
     assert everything(project) == before
+
+
+def test_the_locks_of_a_killed_git_are_explained_once_and_left_to_the_user(project, home):
+    landed(project, NAMES)
+    plan = project.scan("--offline")
+    killing = f'[ "$1" = prepared ] && grep -q "00000000 refs/heads/" && kill -9 $(cat {home}/pid) $PPID'
+    hook(project, killing)
+    plan.apply(prefix=["sh", "-c", f'echo $$ > {home}/pid; exec "$@"', "sh"], expect=-9)
+    hook(project, "true")
+    locks = sorted(project.root.glob(".git/**/*.lock"))
+    assert len(locks) == len(NAMES) + 1
+
+    ran = plan.apply("--json", expect=1)
+    assert {result["message"] for result in ran.json["results"]} == {"a lock file of git's is in the way"}
+    assert sorted(project.root.glob(".git/**/*.lock")) == locks
+    (notice,) = ran.json["notices"]
+    subprocess.run(notice.split("`")[1], shell=True, check=True)
+    assert plan.apply().summary["done"] == len(NAMES)
+    undo()
+    assert project.branches() == [*NAMES, "main"]

@@ -15,7 +15,7 @@ from sweepkit.core.setting import Setting
 from sweepkit.core.steps import perform_side_by_side
 from sweepkit.core.verdicts import SAFE
 from sweepkit.errors import EXPECTED, SweepkitError
-from sweepkit.host import fs, remote
+from sweepkit.host import fs, ref_locks, remote
 from sweepkit.kinds.worktrees.data import BranchData, RemoteBranchData
 from sweepkit.kinds.worktrees.facts import BranchFacts, RemoteBranchFacts
 from sweepkit.kinds.worktrees.kinds import BRANCH, WORKTREE
@@ -25,6 +25,7 @@ from sweepkit.kinds.worktrees.standing import Standings
 from sweepkit.kinds.worktrees.survey import Survey
 
 BATCH_SIZE = 250  # this bounds how old a look can be when git acts on it, and what Ctrl-C must put back
+_LOCKED = "a lock file of git's is in the way"
 
 
 def git_folders(root: str, has_worktree: bool = False) -> list[str]:
@@ -81,8 +82,12 @@ class BranchCleaner(Cleaner[BranchFacts, BranchData]):
         return self._standings.of_branch(facts) if self._standings else facts
 
     def act(self, batch: Sequence[tuple[Item[BranchData], Entry]]) -> dict[str, str]:
-        steps = {entry: item.kind.steps(item) for item, entry in batch}
-        return {entry.item_id: why for entry, why in perform_side_by_side(steps, self.setting).items()}
+        """Git is not asked about a locked branch, since it would wait for the lock again at each one."""
+        locks = ref_locks.lingering(self._repositories.open(batch[0][0].data.repo))
+        locked = {item.id: _LOCKED for item, _ in batch if ref_locks.bar_deleting(locks, item.data.branch)}
+        steps = {entry: item.kind.steps(item) for item, entry in batch if item.id not in locked}
+        failures = perform_side_by_side(steps, self.setting) if steps else {}
+        return {**locked, **{entry.item_id: why for entry, why in failures.items()}}
 
     def notices(self) -> list[str]:
         return self._repositories.notices

@@ -10,6 +10,7 @@ from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED, SweepkitError
+from sweepkit.host import ref_locks
 from sweepkit.host.checkout_reader import CheckoutReader
 from sweepkit.host.forge.client import Forges
 from sweepkit.host.inbound_links import Links
@@ -101,7 +102,12 @@ class Repositories:
         """For the end of the apply. A pull request may have been opened since the scan, so a silent forge is news."""
         notices = hosts.take_notices()
         for root, evidence in self._evidence.items():
-            notices += [f"{os.path.basename(root)}: {notice}" for notice in dict.fromkeys(evidence.forge_notices)]
+            own = list(dict.fromkeys(evidence.forge_notices))
+            with suppress(*EXPECTED):  # the apply is over, and its report must still be shown
+                locks = ref_locks.lingering(self.open(root))
+                if locks:
+                    own.append(ref_locks.how_to_clear(self.open(root), locks))
+            notices += [f"{os.path.basename(root)}: {notice}" for notice in own]
         return notices
 
     @cached_property
