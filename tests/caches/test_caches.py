@@ -50,7 +50,7 @@ def link_package(home):
     write(home, {**links, "app/pw/browsers.json": json.dumps({"browsers": listing})})
 
 
-MAYBE_PINNED, REFUSED, THROWAWAY = ("ask", "installed"), ("blocked", "refused"), ("safe", "throwaway")
+MAYBE_PINNED, REFUSED = ("ask", "installed"), ("blocked", "refused")
 TABLE = {
     f"{PLAYWRIGHT}/chromium-1100": ("safe", "unneeded"),
     f"{PLAYWRIGHT}/chromium_headless_shell-1200": MAYBE_PINNED,
@@ -65,13 +65,15 @@ TABLE = {
     f"{C}/Cypress/13.10.0": MAYBE_PINNED,
     f"{C}/ms-playwright-go/1.50.1": MAYBE_PINNED,
     ".agent-browser/browsers/chrome-140.0": MAYBE_PINNED,
-    "../tmp/playwright_firefoxdev_profile-a1B2c3": THROWAWAY,
-    "../tmp/puppeteer_dev_chrome_profile-a1B2c3": THROWAWAY,
-    "../tmp/agent-browser-chrome-0b9d6c1e-5f0a-4c57-9a44-2f1d8e7b3c60": THROWAWAY,
+    **dict.fromkeys(
+        f"../tmp/{name}-x"
+        for name in ("playwright_firefoxdev_profile", "puppeteer_dev_chrome_profile", "agent-browser-chrome")
+    ),
     "Library/Caches/chromium": ("ask", "browser-cache"),
     **dict.fromkeys((f"{PLAYWRIGHT}/mcp-chrome-1", f"{PLAYWRIGHT}/daemon", f"{C}/ms-playwright-mcp"), REFUSED),
     ".cache/chrome-devtools-mcp/chrome-profile-beta": REFUSED,
 }
+TABLE = {path: verdict or ("safe", "throwaway") for path, verdict in TABLE.items()}
 BYSTANDERS = [f"{PLAYWRIGHT}/my-notes-1", f"{C}/Cypress/cy", ".config/google-chrome/Default", "../tmp/other"]
 
 
@@ -103,7 +105,7 @@ def test_version_by_version_and_never_a_login(machine, home):
 
 def test_what_is_in_use_stays_even_if_that_began_after_the_scan(home, processes, probe):
     read, run, named, idle = paths = [f"{PLAYWRIGHT}/chromium-{number}" for number in (1, 2, 3, 33)]
-    make(home, [*paths, "../tmp/playwright-artifacts-a1B2c3"])
+    make(home, [*paths, "../tmp/playwright-artifacts-x"])
     shutil.copy(shutil.which("sh"), home / run / "chrome")
     plan = Caches(home)
     processes.python(home / PLAYWRIGHT, f"file = open('{os.path.basename(read)}/data')")
@@ -111,7 +113,7 @@ def test_what_is_in_use_stays_even_if_that_began_after_the_scan(home, processes,
     processes.python(home, f"# --executable={home / named}/chrome --remote-debugging-pipe")
     assert plan.apply(expect=1).summary["done"] == 1
     assert [path for path in paths if not (home / path).exists()] == [idle]
-    assert (home / "../tmp/playwright-artifacts-a1B2c3").exists()
+    assert (home / "../tmp/playwright-artifacts-x").exists()
     assert "IN USE" in Caches(home).report.out
 
 
@@ -125,22 +127,12 @@ def test_a_lock_an_unreadable_package_and_a_fresh_profile_block(home):
     assert Caches(home).judged[f"{PLAYWRIGHT}/chromium-1"] == ("blocked", "in-use")
 
 
-def test_a_throwaway_that_a_person_named_is_not_deleted_unasked(home):
-    generated = [
-        "playwright-artifacts-a1B2c3",
-        "playwright_chromiumdev_profile-XXXXXXq7RtZp",
-        "puppeteer_dev_chrome_profile-q7RtZp",
-        "agent-browser-chrome-0b9d6c1e-5f0a-4c57-9a44-2f1d8e7b3c60",
-    ]
-    named = [
-        "playwright-artifacts-bug-123",
-        "playwright-artifacts-backup",
-        "puppeteer_dev_chrome_profile-q7RtZp.bak",
-        "agent-browser-chrome-work-login",
-    ]
-    make(home, [f"../tmp/{name}" for name in generated + named])
+def test_a_copy_of_a_throwaway_is_not_deleted_unasked(home):
+    generated = ["playwright-artifacts-a1B2c3", "agent-browser-chrome-0b9d6c1e-5f0a-4c57-9a44-2f1d8e7b3c60"]
+    copies = ["playwright-artifacts-a1B2c3 copy", "puppeteer_dev_chrome_profile-q7RtZp.bak"]
+    make(home, [f"../tmp/{name}" for name in generated + copies])
     sweepkit("chromes", "delete")
-    assert [name for name in generated + named if (home / "../tmp" / name).exists()] == named
+    assert [name for name in generated + copies if (home / "../tmp" / name).exists()] == copies
 
 
 def test_no_symlink_is_followed_and_no_profile_passes_for_a_download(home):

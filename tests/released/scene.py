@@ -113,7 +113,7 @@ class Scene:
         self.old.run("apply", "--plan", path, "--decide", f"{kept['id']}=keep", "--apply")
 
     def add_caches(self):
-        self.throwaway = self.temporary / "puppeteer_dev_chrome_profile-a1B2c3"
+        self.throwaway = self.temporary / "puppeteer_dev_chrome_profile-old"
         write(self.throwaway, {"Cookies": "none\n"})
         _make_old(self.throwaway)
         package = self.home / "tools/node_modules/playwright-core"

@@ -59,7 +59,7 @@ class Target(NamedTuple):
     app: str = ""  # the bundle id of the application that it belongs to
     build: Build | None = None  # what a project would pin to need it
     need: Need = Need()
-    may_be_renamed: bool = False  # a throwaway whose name its tool would hardly have made
+    may_be_renamed: bool = False  # a throwaway whose name its tool would not have made
 
 
 class Folder(NamedTuple):

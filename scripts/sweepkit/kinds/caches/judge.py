@@ -89,7 +89,7 @@ def _worth(facts: CacheFacts) -> Finding:
     if target.content is Content.PLAYWRIGHT_BUILD:
         return _worth_to_playwright(target.need)
     if target.may_be_renamed:
-        return Finding(ASK, "renamed", f"{target.tool} makes random names, so someone may have named this to keep it")
+        return Finding(ASK, "renamed", f"{target.tool} makes no such name, so this may be a copy that someone kept")
     if target.content is Content.THROWAWAY:
         return Finding(SAFE, "throwaway", "a throwaway folder, untouched for over two hours")
     if target.content is Content.CLONE:

@@ -28,12 +28,8 @@ _THROWAWAYS = {
     "agent-browser-chrome-*": "agent-browser",
 }
 
-# Node's mkdtemp adds six letters or digits, on some systems after six Xs, and agent-browser adds a UUID.
-# Six that read like a word or a number are far more likely to be a person's choice.
-_GENERATED_NAME = re.compile(
-    r"(?:\w+_profile|playwright-artifacts)-(?![A-Z]?[a-z]+$|[0-9]+$)(?:X{6})?[A-Za-z0-9]{6}"
-    r"|agent-browser-chrome-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-)
+# The tools add only letters, digits and hyphens. A copy gets a dot or a space, as in "NAME.bak" or "NAME copy".
+_GENERATED_NAME = re.compile(r"[\w-]+", re.ASCII)
 
 
 class _Downloads(NamedTuple):
