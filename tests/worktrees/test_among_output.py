@@ -1,5 +1,6 @@
 """What people keep among build output goes to the trash with a worktree, and comes back."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -109,3 +110,21 @@ def test_with_the_trash_on_another_file_system(project, tree, home):
     script = f'mount -t tmpfs tmpfs {home}/.sweepkit && {apply} && test ! -e {tree} && "$@"'
     undo(prefix=[*private, "sh", "-c", script, "sh"])
     assert list(files_in(tree / "node_modules")) == ["a", "a/local-fix.js"]
+
+
+@pytest.mark.parametrize(
+    "tool, afterwards",
+    [("npm", "chmod -R u+w ."), ("npm", "ln alpha/lib/part1.js {home}/link"), ("pnpm-copy", "chmod -R u+w .")],
+)
+def test_an_edit_that_no_time_gives_away_is_found_by_its_content(project, tree, home, tool, afterwards):
+    folder = installs.install(tool, tree, home / "downloads")
+    land(project, tree)
+    edited = (folder / "alpha/lib/part1.js").resolve()
+    status, mine = edited.stat(), edited.read_text().swapcase()
+    edited.write_text(mine)
+    os.utime(edited, ns=(status.st_atime_ns, status.st_mtime_ns))
+    installs.shell(folder, afterwards.format(home=home))
+    project.scan().apply()
+    undo()
+    assert edited.read_text() == mine
+    assert not (edited.parent / "part2.js").exists()

@@ -21,7 +21,7 @@ from sweepkit.text import some_of
 
 def proofs_for(setting: Setting, root: str, folders: Sequence[str]) -> dict[str, Proof]:
     """They were made just now, to judge the item again. Each file is compared with them once more as it goes."""
-    output = setting.reader.output_of(root) if setting.reader else OutputFolders(root)
+    output = setting.reader.output_of(root) if setting.reader else OutputFolders(root, is_thorough=True)
     return output.prove(folders)
 
 

@@ -36,10 +36,11 @@ class _Reading:
 class CheckoutReader:
     """A reader never looks twice, so apply takes a new one for each item."""
 
-    def __init__(self, links: Links, remembers: bool = False) -> None:
-        """One that `remembers` takes proofs from earlier sweeps, and stores its own."""
+    def __init__(self, links: Links, remembers: bool = False, is_thorough: bool = False) -> None:
+        """One that `remembers` takes proofs from earlier sweeps, and stores its own. Apply's are thorough."""
         self.links = links
         self._remembers = remembers
+        self._is_thorough = is_thorough
         self._readings: dict[str, _Reading] = defaultdict(_Reading)  # by the checkout's path
         self._output: OutputFolders | None = None
 
@@ -69,7 +70,7 @@ class CheckoutReader:
     def output_of(self, root: str) -> OutputFolders:
         """These hold the status of every file, so only those of the latest checkout are kept."""
         if self._output is None or self._output.root != root:
-            self._output = OutputFolders(root)
+            self._output = OutputFolders(root, self._is_thorough)
         return self._output
 
     def last_used(self, worktree: Worktree, recent: float = math.inf) -> float:

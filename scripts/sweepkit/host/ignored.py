@@ -27,8 +27,9 @@ class Ignored(NamedTuple):
 class OutputFolders:
     """The folders of output in the checkout `root`. Each is walked once and proved once."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, is_thorough: bool = False) -> None:
         self.root = root
+        self._is_thorough = is_thorough
         self.summaries: dict[str, Summary] = {}  # by their full paths
         self._files: dict[str, Statuses] = {}  # of the same folders, by their paths in the checkout
         self._proofs: dict[str, Proof | None] = {}
@@ -60,7 +61,7 @@ class OutputFolders:
         proofs = {}
         for path in paths:
             if path not in self._proofs:
-                output = recognise(self.root, path)
+                output = recognise(self.root, path, self._is_thorough)
                 self._proofs[path] = prove(output, self._files.get(path)) if output else None
             proof = self._proofs[path]
             if proof and proof.accounted:

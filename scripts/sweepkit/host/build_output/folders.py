@@ -17,7 +17,7 @@ __all__ = ["Recipe", "describe", "outputs_filling", "recognise", "shows_output",
 _DEEPEST_WRAPPER = 3
 
 
-def recognise(root: str, path: str) -> Output | None:
+def recognise(root: str, path: str, is_thorough: bool = False) -> Output | None:
     """The output at `path`, which is relative to the checkout `root`, if a known tool made it.
 
     This is quick, and proves nothing about the files inside.
@@ -26,7 +26,7 @@ def recognise(root: str, path: str) -> Output | None:
     if not disk.is_folder(folder):
         return None
     for row in _rows_for(os.path.basename(folder)):
-        output = row.recognise(root, folder)
+        output = row.recognise(root, folder, is_thorough)
         if output:
             return output
     return None

@@ -21,6 +21,7 @@ class Place(NamedTuple):
     root: str  # of the checkout
     project: str  # the folder with the project's file, such as pom.xml
     folder: str
+    is_thorough: bool = False  # files are about to be deleted, so a check that is too slow for a scan is worth it
 
 
 class Recipe(NamedTuple):

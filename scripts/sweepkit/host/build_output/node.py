@@ -52,8 +52,9 @@ class _Clocks(NamedTuple):
 
 
 class NodeModules:
-    def __init__(self, folder: str, record: Record) -> None:
+    def __init__(self, folder: str, record: Record, is_thorough: bool) -> None:
         self.folder = folder
+        self._is_thorough = is_thorough
         self._record = record
         self._installed_at = record.status.st_mtime
         self._has_store = os.path.isdir(record.store)
@@ -143,6 +144,8 @@ class NodeModules:
         """
         together = self._written_together(package, files, clocks)
         of_last_install = clocks.modified.written_with(_RECORD, together)
+        if self._is_thorough:
+            of_last_install = {path for path in of_last_install if self._would_show_an_edit(files[path])}
         if self._has_store:
             return self._unpacked_from_store(files, of_last_install)
         if len(of_last_install) == len(files):
@@ -157,6 +160,10 @@ class NodeModules:
             if digest and digest == self._digest(path, files[path]):
                 unpacked.add(path)
         return unpacked
+
+    def _would_show_an_edit(self, status: os.stat_result) -> bool:
+        """An edit that keeps the mtime shows only in the ctime, which a copy, a chmod or a new link also moves."""
+        return self._has_own_ctimes and status.st_nlink == 1
 
     def _unpacked_from_store(self, files: Files, of_last_install: set[str]) -> set[str]:
         """Time decides only for what pnpm copied.
@@ -212,7 +219,7 @@ def read(place: Place) -> NodeModules | None:
     while True:
         record = read_record(os.path.join(project, "node_modules"))
         if record:
-            return NodeModules(place.folder, record)
+            return NodeModules(place.folder, record, place.is_thorough)
         if len(project) <= len(place.root):
             return None
         project = os.path.dirname(project)

@@ -45,14 +45,14 @@ class Row(NamedTuple):
             project = os.path.dirname(project)
         return Place(root, project, folder)
 
-    def recognise(self, root: str, folder: str) -> Output | None:
+    def recognise(self, root: str, folder: str, is_thorough: bool = False) -> Output | None:
         if not _holds_any(folder, self.evidence):
             return None
         place = self.place_of(root, folder)
         if place is None:
             return None
         if self.reader:
-            return self.reader(place)
+            return self.reader(place._replace(is_thorough=is_thorough))
         return _OutputByRules(self, place)
 
 

@@ -38,7 +38,7 @@ class OutputCleaner(Cleaner[OutputFacts, OutputData]):
         for worktree in worktrees:
             if worktree.path == data.path:
                 observer = Observer(repo, worktrees, self._options, self.setting.process_table)
-                self.setting.reader = CheckoutReader(self._links_of(repo))
+                self.setting.reader = CheckoutReader(self._links_of(repo), is_thorough=True)
                 return observer.observe(worktree, self.setting.reader)
         raise NotOffered("git does not list it as a checkout of this repository")
 

@@ -150,7 +150,8 @@ class Repositories:
         return self._survey_of(repo, listing, self.evidence(root))
 
     def _survey_of(self, repo: Repo, listing: Listing, evidence: Evidence) -> Survey:
-        reader = self._setting.reader = CheckoutReader(self._links.setdefault(repo.root, Links([repo.git_dir])))
+        links = self._links.setdefault(repo.root, Links([repo.git_dir]))
+        reader = self._setting.reader = CheckoutReader(links, is_thorough=True)
         return Survey(repo, listing, self._options, evidence, self.usage(), reader)
 
     def usage(self) -> UsageProbe:
