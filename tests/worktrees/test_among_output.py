@@ -93,7 +93,10 @@ def test_a_file_that_is_written_among_the_output_during_the_apply(project, tree,
     land(project, tree)
     plan = project.scan()
     just_before(monkeypatch, "update-ref", f"echo mine > {tree}/node_modules/a/late.js")
+    assert "changed at the last moment" in plan.apply(expect=1).out
+    assert (tree / "node_modules/a/index.js").exists()
     plan.apply()
+    assert not tree.exists()
     undo()
     assert (tree / "node_modules/a/late.js").read_text() == "mine\n"
 
