@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import argv, sweepkit
 from support.project import Project, commit, git, write
-from support.tools import shim
+from support.tools import just_before, shim
 from sweepkit.core import state
 from sweepkit.core.item import item_id
 
@@ -71,13 +71,14 @@ def test_an_item_that_changed_since_the_scan_is_skipped(project, tree, processes
     assert "fix" in project.branches()
 
 
-def test_a_failure_of_git_is_seen_under_a_parent_that_ignores_its_children(project):
+def test_a_failure_of_git_is_seen_under_a_parent_that_ignores_its_children(project, monkeypatch):
     ignoring = (
         "import os, signal, sys; signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execv(sys.argv[1], sys.argv[1:])"
     )
     project.landed_branch("fix")
-    write(project.root, {".git/refs/heads/fix.lock": ""})
-    assert "cannot lock ref" in project.scan().apply(prefix=[sys.executable, "-c", ignoring], expect=1).out
+    plan = project.scan()
+    just_before(monkeypatch, "update-ref", f"touch {project.root}/.git/refs/heads/fix.lock")
+    assert "cannot lock ref" in plan.apply(prefix=[sys.executable, "-c", ignoring], expect=1).out
 
 
 def test_it_is_skipped_when_the_user_now_stands_in_it(project, tree):
