@@ -11,15 +11,15 @@ import re
 import stat
 from collections import defaultdict
 from functools import partial
-from typing import NamedTuple
+from typing import Mapping, NamedTuple
 
+from sweepkit.host.build_output import npm_cache
 from sweepkit.host.build_output.digests import digest_of
 from sweepkit.host.build_output.known_files import matches
 from sweepkit.host.build_output.model import Files, Place, Recipe, content_of
 from sweepkit.host.build_output.node_caches import is_in_a_tools_cache
 from sweepkit.host.build_output.node_recipe import recipe_for
 from sweepkit.host.build_output.node_records import Record, read_record
-from sweepkit.host.build_output.npm_cache import packed_digests
 from sweepkit.host.build_output.timeline import Timeline
 
 _NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
@@ -157,7 +157,7 @@ class NodeModules:
         unpacked = set(of_last_install)
         for path in files.keys() - of_last_install:
             digest = digests.get(path[len(package) + 1 :])
-            if digest and digest == self._digest(path, files[path]):
+            if digest and digest == self._digest(path, files[path], npm_cache.ALGORITHM):
                 unpacked.add(path)
         return unpacked
 
@@ -177,11 +177,11 @@ class NodeModules:
                 unpacked.add(path)
         return unpacked
 
-    def _digests_in_tarball(self, package: str) -> dict[str, bytes] | None:
+    def _digests_in_tarball(self, package: str) -> Mapping[str, bytes] | None:
         integrity = self._record.tarballs.get(f"{self.folder}/{package}")
         if not integrity:
             return None
-        return packed_digests(integrity)
+        return npm_cache.packed_digests(integrity)
 
     def _written_together(self, package: str, files: Files, clocks: _Clocks) -> set[str]:
         """The package's first files by mtime, but for those whose ctime gives away a later edit."""
@@ -202,13 +202,13 @@ class NodeModules:
             return set()  # without the manifest, there is no telling which files came with it
         return together
 
-    def _digest(self, path: str, status: os.stat_result) -> bytes:
+    def _digest(self, path: str, status: os.stat_result, algorithm: str) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             return b""
-        return digest_of(f"{self.folder}/{path}", "sha512")
+        return digest_of(f"{self.folder}/{path}", algorithm)
 
     def _is_in_store(self, path: str, status: os.stat_result) -> bool:
-        digest = self._digest(path, status).hex()
+        digest = self._digest(path, status, "sha512").hex()
         stored = f"{self._record.store}/files/{digest[:2]}/{digest[2:]}"
         return os.path.isfile(stored) or os.path.isfile(f"{stored}-exec")
 

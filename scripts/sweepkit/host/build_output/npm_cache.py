@@ -7,27 +7,38 @@ import hashlib
 import os
 import tarfile
 import zlib
+from functools import lru_cache
+from typing import Mapping
 
 from sweepkit.host.paths import home
 
+ALGORITHM = "sha256"  # most processors have instructions for it
+_TARBALLS_KEPT = 4096
 
-def packed_digests(integrity: str) -> dict[str, bytes] | None:
-    """The SHA-512 of each file of a package, by its path in the package.
+
+def packed_digests(integrity: str) -> Mapping[str, bytes] | None:
+    """The hash of each file of a package, by its path in the package.
 
     None if the cache has no whole tarball.
     """
-    digests = {}
     try:
-        with tarfile.open(_tarball_path(integrity)) as tarball:
-            for member in tarball:
-                if not member.isfile():
-                    continue
-                content = tarball.extractfile(member)
-                if content:
-                    path = os.path.normpath(member.name).partition("/")[2]  # after "package/"
-                    digests[path] = hashlib.sha512(content.read()).digest()
+        return _digests_in(_tarball_path(integrity))
     except (OSError, ValueError, EOFError, tarfile.TarError, zlib.error):
         return None
+
+
+@lru_cache(maxsize=_TARBALLS_KEPT)
+def _digests_in(file: str) -> Mapping[str, bytes]:
+    """Unpacking is slow, and the worktrees of a project have the same packages. The file is named by its content."""
+    digests = {}
+    with tarfile.open(file) as tarball:
+        for member in tarball:
+            if not member.isfile():
+                continue
+            content = tarball.extractfile(member)
+            if content:
+                path = os.path.normpath(member.name).partition("/")[2]  # after "package/"
+                digests[path] = hashlib.new(ALGORITHM, content.read()).digest()
     return digests
 
 
