@@ -1,5 +1,8 @@
 """The pool deletes from a cache only what its tool accounts for, and harms no work beside it."""
 
+import os
+import time
+
 import pytest
 
 from support import installs
@@ -35,6 +38,25 @@ def test_whichever_way_a_cache_goes_a_persons_files_in_it_are_saved(project, poo
     assert "index.js" not in trashed(home)
     clone = next(home.glob(".sweepkit/runs/*/trash/**/clone"))
     assert git(clone, "show", "HEAD:fix.py") == "mine"
+
+
+@pytest.mark.parametrize("is_forced", [True, False])
+def test_an_edit_that_no_time_gives_away_is_saved_too(project, pool, home, is_forced):
+    project.branch("bare", {".gitignore": ""})
+    folder = installs.install("npm", pool.new("job"), home / "downloads")
+    edited = folder / "alpha/lib/part1.js"
+    status = edited.stat()
+    edited.write_text(edited.read_text().swapcase())
+    os.utime(edited, ns=(status.st_atime_ns, status.st_mtime_ns))
+    time.sleep(0.2)  # or the chmod would count as part of the install
+    installs.shell(folder, "chmod -R u+w . && git checkout -q ../package.json && rm ../package-lock.json")
+    if is_forced:
+        pool.run("release", "job", "--force")
+    else:
+        pool.run("release", "job")
+        pool.add("bare")
+    assert "part1.js" in trashed(home)
+    assert "part2.js" not in trashed(home)
 
 
 def test_a_cache_with_no_record_is_saved_whole(project, pool, home):

@@ -14,15 +14,16 @@ from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.folders import Recipe
 from sweepkit.host.build_output.known_files import remember
 from sweepkit.host.build_output.proof import Proof, changed_since, delete_accounted
-from sweepkit.host.ignored import OutputFolders
+from sweepkit.host.ignored import prove_folders
 from sweepkit.host.paths import short_path
 from sweepkit.text import some_of
 
 
 def proofs_for(setting: Setting, root: str, folders: Sequence[str]) -> dict[str, Proof]:
     """They were made just now, to judge the item again. Each file is compared with them once more as it goes."""
-    output = setting.reader.output_of(root) if setting.reader else OutputFolders(root, is_thorough=True)
-    return output.prove(folders)
+    if setting.reader:
+        return setting.reader.output_of(root).prove(folders)
+    return prove_folders(root, folders)
 
 
 def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None], rebuild: str = "") -> None:

@@ -8,7 +8,7 @@ from sweepkit.core import action_log
 from sweepkit.core.state import state_dir
 from sweepkit.host import disk
 from sweepkit.host.build_output import biggest
-from sweepkit.host.ignored import OutputFolders
+from sweepkit.host.ignored import prove_folders
 
 _NEEDED_BYTES = 8_000_000  # for a journal, git's refs and the copy of a large index
 
@@ -23,7 +23,7 @@ def is_short(folders: Iterable[str]) -> bool:
 def delete_biggest_files(root: str, folders: Sequence[str]) -> bool:
     """Delete some of what is provably rebuildable, with no journal. Returns whether there was any."""
     freed = 0
-    for proof in OutputFolders(root, is_thorough=True).prove(folders).values():
+    for proof in prove_folders(root, folders).values():
         freed += biggest.delete(proof, enough=2 * _NEEDED_BYTES - freed)
     if freed:
         action_log.record("make-room", path=root, freed=freed)

@@ -91,7 +91,8 @@ class OutputFolders:
 
 
 def prove_folders(root: str, paths: Sequence[str]) -> dict[str, Proof]:
-    return OutputFolders(root).prove(paths)
+    """For folders that are about to be deleted."""
+    return OutputFolders(root, is_thorough=True).prove(paths)
 
 
 def find_foreign(root: str, paths: Sequence[str]) -> list[str]:

@@ -98,7 +98,7 @@ class Checkout:
 
         outputs = {}
         for cache in self.caches:
-            output = recognise(self._path, cache)
+            output = recognise(self._path, cache, is_thorough=True)
             if output:
                 outputs[cache] = output
         return outputs
