@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 16  # most files are small, and a bigger buffer is slower to get
 
 
 def digest_of(path: str, algorithm: str) -> bytes:
