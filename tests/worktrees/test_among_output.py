@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -126,6 +127,7 @@ def test_an_edit_that_no_time_gives_away_is_found_by_its_content(project, tree, 
     status, mine = edited.stat(), edited.read_text().swapcase()
     edited.write_text(mine)
     os.utime(edited, ns=(status.st_atime_ns, status.st_mtime_ns))
+    time.sleep(0.2)  # or what follows would count as part of the install
     installs.shell(folder, afterwards.format(home=home))
     project.scan().apply()
     undo()
