@@ -15,7 +15,7 @@ import time
 from collections import deque
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Callable, Generic, Iterator, Mapping, NoReturn, Sequence, TypeVar
+from typing import Callable, Generic, Iterable, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
 from sweepkit.errors import EXPECTED, SweepkitError, explain
 from sweepkit.host.network import hosts
@@ -169,9 +169,14 @@ class _Child(Generic[Result]):
     def __init__(self, results: Iterator[Result | SweepkitError]) -> None:
         reader, writer = os.pipe()
         gc.freeze()  # a collection in the child would write to every page that it shares with us
-        self._pid = os.fork()
-        if self._pid == 0:
-            _send_all(results, reader, writer)
+        # Ctrl-C must wait until the child is in `_send_all`, or it would unwind through the parent's code.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._pid = os.fork()
+            if self._pid == 0:
+                _send_all(results, reader, writer, blocked)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         os.close(writer)
         self._pipe = os.fdopen(reader, "rb")
         self.has_ended = False
@@ -229,8 +234,9 @@ class _Worker(_Child[Result]):
             os.write(self._orders, f"{text}\n".encode())
 
 
-def _send_all(results: Iterator[object], reader: int, writer: int) -> NoReturn:
+def _send_all(results: Iterator[object], reader: int, writer: int, blocked_signals: Iterable[int]) -> NoReturn:
     try:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked_signals)
         os.close(reader)
         with open(writer, "wb") as pipe:
             for result in results:
