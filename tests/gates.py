@@ -21,13 +21,16 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SUITE = ["--ignore=tests/bundle", "--ignore=tests/proof", "--ignore=tests/review"]
+# The tests on a caseless disk run inside another test, so they cannot be named one by one.
+LEFT_OUT = ["bundle", "proof", "review", "worktrees/test_caseless_disk.py"]
+SUITE = [f"--ignore=tests/{path}" for path in LEFT_OUT]
 FIRST_TESTS = 5
 
 
 def copy_with_switches(copy):
     """Returns the copy's package."""
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    shutil.copytree(ROOT / ".claude-plugin", copy / ".claude-plugin")
     package = copy / "scripts/sweepkit"
     shutil.copy(ROOT / "tests/support/gate_switches.py", package / "_gates.py")
     with open(package / "__init__.py", "a") as file:
@@ -106,8 +109,13 @@ def tests_by_gate(copy, suite):
 
 def is_guarded(copy, reaching, gate):
     for tests in (reaching[gate][:FIRST_TESTS], reaching[gate][FIRST_TESTS:]):
-        if tests and pytest(copy, gate, "-x", *tests).returncode == 1:
+        if not tests:
+            continue
+        ran = pytest(copy, gate, "-x", *tests)
+        if ran.returncode == 1:
             return True
+        if ran.returncode:
+            print(f"pytest could not run the tests of {gate}: {ran.stderr.strip()}", flush=True)
     return False
 
 
