@@ -169,7 +169,9 @@ def test_an_edited_plan_deletes_nothing_else(home):
     plan.find("chromium-1", "cache")["path"] = str(home / "precious")
     plan.find("daemon", "cache")["verdict"] = "safe"
     plan.save()
-    assert plan.apply(expect=1).summary["skipped"] == 2
+    ran = plan.apply(expect=1)
+    assert ran.summary["skipped"] == 2
+    assert "it holds browser profiles, with their logins" in ran.out
 
 
 def test_a_disk_too_full_for_the_journal_can_still_be_freed(home):

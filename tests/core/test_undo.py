@@ -52,6 +52,19 @@ def test_a_dry_run_changes_nothing(project, applied, home):
     assert len(pins(project)) == 2
 
 
+def test_a_saved_file_that_has_left_the_trash_is_named(project, applied, home):
+    next(home.glob(".sweepkit/runs/*/trash/**/.env")).unlink()
+    assert "/.env is missing from" in undo(expect=1).out
+
+
+def test_a_branch_whose_pin_was_deleted_and_collected_is_named(project, applied):
+    for pin in pins(project):
+        project.git("update-ref", "-d", pin.split()[-1])
+    project.collect_garbage()
+    assert "is no longer in the repository" in undo("--only", "branch", expect=1).out
+    assert project.branches() == ["main"]
+
+
 def test_it_takes_the_last_run_and_repeating_it_goes_no_further(project, applied):
     project.landed_branch("later")
     project.scan().apply()

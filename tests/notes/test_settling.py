@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
@@ -94,6 +95,47 @@ def test_a_note_edited_since_the_scan_is_skipped(repo):
     assert "edited since the scan" in notes.settle({"plan.md": "delete"}, expect=1).out
     assert (repo.root / "plan.md").exists()
     assert not (repo.root / LEDGER).exists()
+
+
+def test_a_note_on_a_branch_that_was_edited_since_the_scan_is_skipped(repo):
+    repo.branch("spike", {"plan.md": OPEN})
+    notes = Notes.scan(repo.root)
+    repo.branch("spike", {"plan.md": OPEN + "- [ ] third\n"})
+    assert "edited since the scan" in notes.settle({"plan.md": "fold"}, expect=1).out
+    assert not (repo.root / "TODO.md").exists()
+
+
+def test_a_series_that_has_lost_a_file_since_the_scan_is_skipped(repo):
+    write(repo.root, {f".superpowers/run/{name}-brief.md": name for name in "abcd"})
+    notes = Notes.scan(repo.root)
+    write(repo.root, {".superpowers/run/d-brief.md": None})
+    said = notes.settle({".superpowers/run/a-brief.md": "delete"}, expect=1).out
+    assert "d-brief.md is no longer a note" in said
+
+
+def test_nothing_is_folded_into_a_list_that_is_not_text(repo):
+    write(repo.root, {"plan.md": OPEN, "TODO.md": b"\0\0binary\0"})
+    assert "cannot be added to" in Notes.scan(repo.root).decide({"plan.md": "fold"}, expect=1).out
+
+
+def test_undo_waits_for_the_checkout_whose_ledger_it_wrote(repo, home):
+    lane = repo.worktree("lane", home / "code/lane")
+    write(lane, {"plan.md": OPEN})
+    Notes.scan(lane).settle({"plan.md": "keep"})
+    shutil.rmtree(lane)
+    assert "lane is gone; put it back" in undo(expect=1).out
+    assert not lane.exists()
+
+
+def test_undo_waits_for_a_worktree_that_has_lost_its_link_to_git(repo, home):
+    lane = repo.worktree("lane", home / "code/lane")
+    committed(lane, {"plan.md": OPEN})
+    Notes.scan(lane).settle({"plan.md": "delete"})
+    (repo.root / ".git/worktrees").rename(home / "worktrees")
+    assert "has lost its link to git" in undo(expect=1).out
+    (home / "worktrees").rename(repo.root / ".git/worktrees")
+    undo()
+    assert git(lane, "status", "--porcelain") == ""
 
 
 def test_the_dry_run_says_what_a_fold_leaves_behind(repo):

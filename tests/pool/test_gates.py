@@ -7,8 +7,8 @@ import pytest
 
 from support.commands import PlanFile, undo
 from support.pool import Pool
-from support.project import commit, git, write
-from support.tools import just_before
+from support.project import Project, commit, git, write
+from support.tools import just_before, need, shim
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.processes.table import read_table
 from sweepkit.kinds.pool.bases import observe_use
@@ -25,6 +25,31 @@ def test_a_detached_commit_or_a_paused_operation_is_work(pool):
     assert said["error"] == "unsaved_work"
     assert "on no branch" in said["message"]
     assert "bisect is paused" in said["message"]
+
+
+def test_a_slot_that_git_cannot_read_fails_but_the_others_are_released(pool):
+    index = git(pool.new("a"), "rev-parse", "--path-format=absolute", "--git-path", "index")
+    pool.new("b")
+    write("/", {index: "damaged"})
+    said = pool.json("release", "--all", expect=1)
+    assert said["error"] == "failed"
+    assert said["message"].startswith("1 released, and 1 not")
+
+
+def test_a_populated_submodule_is_work(project, pool, home):
+    project.git("submodule", "add", "-q", Project.local(home / "library").root, "vendor/lib")
+    project.advance({})
+    git(pool.new("a"), "submodule", "update", "-q", "--init")
+    assert "populated submodules (vendor/lib)" in pool.json("release", "a", expect=1)["message"]
+
+
+def test_only_force_releases_a_slot_while_processes_cannot_be_seen(pool, monkeypatch):
+    need("ps", "lsof")
+    pool.new("a")
+    monkeypatch.setenv("SWEEPKIT_PROBE", "ps")
+    shim(monkeypatch, "ps", "echo 'Operation not permitted' >&2; exit 1")
+    assert pool.refusal("release", "a") == "processes_unreadable"
+    assert pool.json("release", "a", "--force")["released"]
 
 
 def test_names_that_git_would_misread_and_a_folder_that_is_gone(pool):

@@ -12,6 +12,7 @@ from sweepkit.kinds.processes.facts import (
     LaunchedBrowser,
     Launcher,
     Leak,
+    LiveListener,
     OrphanedBrowser,
     Pile,
     TreeFacts,
@@ -42,6 +43,8 @@ def outcome(situation, tool="playwright"):
     ("situation", "verdict", "code"),
     [
         (LEAK, "safe", "orphaned"),
+        (LiveListener("vim (pid 2)"), "blocked", "launcher-alive"),
+        (LiveListener(""), "blocked", "protected"),
         (LEAK._replace(is_stdio_dead=False), "blocked", "stdio-open"),
         (LEAK._replace(ports=[80]), "blocked", "listening"),
         (LEAK._replace(clients=["port 80"]), "blocked", "client-connected"),

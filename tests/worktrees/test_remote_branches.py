@@ -115,6 +115,7 @@ def test_undo_never_overwrites_a_newer_remote_branch(project):
     plan = project.scan()
     plan.apply(*approve_remotes(plan))
     git(project.origin, "branch", "fix", "main")
+    assert "has a newer branch named fix" in sweepkit("undo", expect=None).out
     assert "has a newer branch named fix" in undo(expect=1).out
     assert git(project.origin, "rev-parse", "fix") == git(project.origin, "rev-parse", "main")
     assert "fix" in project.branches()

@@ -31,6 +31,30 @@ def test_a_folder_that_git_no_longer_lists_is_not_removed_as_a_worktree(project,
     assert tree.exists()
 
 
+def test_a_worktree_that_was_removed_by_hand_does_not_count_as_done_while_its_branch_stays(project, tree):
+    plan = project.scan("--offline")
+    project.git("worktree", "remove", tree)
+    assert "the worktree is gone, but its branch is not" in plan.apply(expect=1).out
+    assert "fix" in project.branches()
+
+
+def test_a_branch_that_was_put_on_the_keep_list_since_the_scan_stays(project):
+    project.landed_branch("fix")
+    plan = project.scan("--offline")
+    project.git("config", "sweepkit.keep", "fix")
+    assert "it is on the keep list" in plan.apply(expect=1).out
+    assert "fix" in project.branches()
+
+
+def test_an_ask_is_not_approved_for_other_doubts_than_were_shown(project):
+    project.git("branch", "fresh")
+    plan = project.scan("--offline")
+    plan.find("fresh")["doubts"] = ["no-change"]
+    plan.save()
+    assert "its doubts changed since the scan" in plan.apply(also=["fresh"], expect=1).out
+    assert "fresh" in project.branches()
+
+
 def test_a_plan_cannot_call_any_folder_abandoned(project, tree):
     plan = project.scan("--offline")
     plan.items[0].update(kind="stray-dir", abandoned=True)

@@ -86,6 +86,14 @@ def test_lfs_files_that_were_never_pushed_outlast_git_lfs_prune(project):
     assert files_in(store) == before
 
 
+def test_undo_says_when_the_shelved_folder_is_missing(project, home):
+    write(project.worktree("art"), {"draft.txt": "draft"})
+    project.scan("--offline").apply(*SHELVE_ALL)
+    shutil.rmtree(next(home.glob(".sweepkit/runs/*/trash/*/*/draft.txt")).parent)
+    assert "its saved folder is missing" in undo(expect=1).out
+    assert not (project.root / ".claude/worktrees/art").exists()
+
+
 def test_only_what_git_lacks_is_stored(project, unfinished, home):
     commit(unfinished, {"big.bin": os.urandom(2_000_000)})
     write(unfinished, {"draft.txt": "draft"})
