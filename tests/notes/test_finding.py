@@ -60,6 +60,23 @@ def test_from_a_linked_worktree_the_main_checkout_is_the_other_one(repo):
     assert [notes.row(path)["checkout"] for path in notes.listed] == [str(repo.root), str(tree)]
 
 
+def test_another_worktree_gives_up_the_same_notes_as_it_does_from_inside(repo, home):
+    lane = repo.worktree("lane", home / "code/lane")
+    committed(lane, {".gitignore": "drafts/\n*.local.md\n", "src/deep/code.js": "", "src/edited-plan.md": note("old")})
+    paths = [
+        "drafts/top-plan.md",
+        "src/deep/drafts/more/tracked-parent-plan.md",
+        "new/er/drafts/untracked-parent-plan.md",
+        "new/er/UPPER-PLAN.MD",
+        "only/ignored-plan.local.md",
+        "src/edited-plan.md",
+        "src/staged-plan.markdown",
+    ]
+    write(lane, {path: note(f"n{number}") for number, path in enumerate(paths)})
+    git(lane, "add", "src/staged-plan.markdown")
+    assert Notes.scan(repo.root).listed == Notes.scan(lane).listed == sorted(paths)
+
+
 def test_a_note_on_many_branches_is_one_row_and_one_that_head_once_held_is_none(repo):
     committed(repo.root, {"old-plan.md": note("old")})
     repo.branch("stale")

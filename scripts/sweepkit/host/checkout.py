@@ -12,7 +12,7 @@ from sweepkit.host import disk
 from sweepkit.host.blobs import blob_id as blob_id
 from sweepkit.host.blobs import raw_blob_id as raw_blob_id
 from sweepkit.host.blobs import read_blobs as read_blobs
-from sweepkit.host.git import Git, rows
+from sweepkit.host.git import Git, rows, version
 from sweepkit.host.litter import is_only_litter
 from sweepkit.host.worktree_list import Worktree
 
@@ -30,6 +30,7 @@ _SPECIAL_ROW = re.compile(rf"\0((?:[^H]|H {SUBMODULE})[^\0]*)")
 
 # With other values, `git status` can miss a change.
 _TRUST_NO_SHORTCUT = ("core.untrackedCache=false", "core.trustctime=true", "core.checkStat=default")
+_PATHSPECS_SPARE_IGNORED_FOLDERS = (2, 39)  # the oldest git that this is tested with
 
 
 class IndexEntry(NamedTuple):
@@ -72,10 +73,13 @@ def read_contents(worktree: Worktree) -> Contents:
     )
 
 
-def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str], list[str]]:
+def read_status(
+    git: Git, each_file: bool = False, pathspecs: Sequence[str] = ()
+) -> tuple[list[str], list[str], list[str]]:
     """The changed, the untracked and the ignored paths. Finder's files count as ignored.
 
-    `each_file` names the files in untracked folders, and stays out of submodules.
+    `each_file` names the files in untracked folders, and stays out of submodules. `pathspecs` are only for speed: git
+    may leave out the files that they do not match, but no ignored folder.
     """
     command = []
     for setting in _TRUST_NO_SHORTCUT:
@@ -85,12 +89,15 @@ def read_status(git: Git, each_file: bool = False) -> tuple[list[str], list[str]
         command += ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]
     else:
         command += ["--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=none"]
+    command.append("--no-renames")
+    if pathspecs and version() >= _PATHSPECS_SPARE_IGNORED_FOLDERS:
+        command += ["--", *pathspecs]
 
     changed = []
     untracked = []
     ignored = []
     # Each row is a code of two characters, a space and a path. A folder's ends with a slash.
-    for row in rows(git(*command, "--no-renames"), "\0"):
+    for row in rows(git(*command), "\0"):
         code, path = row[:2], row[3:].rstrip("/")
         if code == "!!" or (code == "??" and is_only_litter(os.path.join(git.cwd, path))):
             ignored.append(path)

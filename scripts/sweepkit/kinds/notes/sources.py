@@ -76,10 +76,10 @@ def _in_checkout(
 ) -> tuple[list[ListedFile], set[str]]:
     """This returns the checkout's markdown, and the paths of its files that are not ignored.
 
-    `pathspecs` narrow the reading of the index, and so those paths too.
+    `pathspecs` narrow what git looks at, and so those paths too.
     """
     index = checkout.read_index(git, pathspecs)
-    changed, untracked, ignored = checkout.read_status(git, each_file=True)
+    changed, untracked, ignored = checkout.read_status(git, each_file=True, pathspecs=pathspecs)
     edited = set(changed)
     staged = {path for path in edited if places.is_markdown(path)}
     if staged:  # what git does not call changed is in HEAD, so most checkouts need no listing of that
