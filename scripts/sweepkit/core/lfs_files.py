@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from typing import Iterable
 
 from sweepkit.core import pins
 from sweepkit.core.journal import Entry
@@ -16,11 +17,15 @@ RECORD_TYPE = "lfs-files"
 STORED = "lfs"
 
 
-def save(entry: Entry, repo: Repo, text: str = "") -> None:
+def save(entries: Iterable[Entry], repo: Repo, text: str = "") -> None:
     """With a text, undo brings the files back even while the rest of the entry cannot come back."""
     store = lfs.store_of(repo)
-    if not fs.is_dir(store):
-        return
+    if fs.is_dir(store):
+        for entry in entries:
+            _save_from(store, entry, repo, text)
+
+
+def _save_from(store: str, entry: Entry, repo: Repo, text: str) -> None:
     needed = lfs.unpushed_files(repo, set(pins.held_by(repo, [entry]).values()))
     held = [path for path in needed if fs.is_file(os.path.join(store, path))]
     if held:

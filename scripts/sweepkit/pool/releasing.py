@@ -148,7 +148,7 @@ def _save(entry: Entry, clone: Clone, slot: Slot, worktree: Worktree, leavings: 
     if leavings.commits:
         pins.pin(entry, clone.repo, leavings.commits[0], leavings.commits)
         # A detached commit cannot be checked out without them, and the other files wait for that checkout.
-        lfs_files.save(entry, clone.repo, "its Git LFS files")
+        lfs_files.save([entry], clone.repo, "its Git LFS files")
         where = pins.folder(entry.run)
         notices.append(f"what was staged, stashed by git or on no branch is kept under {where}")
     deleted = []

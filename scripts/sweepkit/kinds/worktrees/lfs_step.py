@@ -30,8 +30,7 @@ class SaveLfsFiles(JointStep):
     def perform_together(cls, steps: Mapping[Entry, SaveLfsFiles], setting: Setting) -> dict[Entry, str]:
         """The entries are of one repository."""
         repo = open_repo(setting, next(iter(steps.values())).repo)
-        for entry in steps:
-            lfs_files.save(entry, repo)
+        lfs_files.save(steps, repo)
         return {}
 
 
