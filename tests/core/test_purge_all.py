@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from support.commands import sweepkit, undo
+from support.commands import argv, sweepkit, undo
 from support.project import write
+from support.terminal import Pty
 from support.tools import ROOT
 from support.writes import nothing_written
 
@@ -34,17 +35,35 @@ def test_it_purges_every_run_but_what_is_shelved(project, home):
     assert (draft / "draft.txt").read_text() == "only here"
 
 
-def test_a_repeated_purge_reaches_no_older_run(project):
+@pytest.fixture
+def older_run(project):
+    """The run that is left when the last one has been purged."""
     write(project.landed_worktree("old"), {".env": "only here"})
     first = project.scan().apply().summary["run"]
     project.landed_branch("fix")
     project.scan().apply()
     undo("--purge")
-    assert undo("--purge", expect=1).refused(f"undo.py {first} --purge")
-    assert undo("--purge", "--only", "kind:worktree", expect=1).refused("only by its id")
-    assert "RUN is empty" in undo("", "--purge", expect=2).err
-    assert "with the saved .env" in sweepkit("undo", first, "--purge").out
-    assert undo(first).summary["done"] == 1
+    return first
+
+
+def test_at_a_terminal_a_repeated_purge_reaches_no_older_run(older_run):
+    for words, message, exit_code in (
+        ([], f"undo.py {older_run} --purge", 1),
+        (["--only", "kind:worktree"], "only by its id", 1),
+        ([""], "RUN is empty", 2),
+    ):
+        with Pty(*argv("undo", *words, "--purge", "--apply"), size=(400, 30)) as terminal:
+            assert terminal.shows(message)
+            assert terminal.exit_code() == exit_code
+    assert "with the saved .env" in sweepkit("undo", older_run, "--purge").out
+    assert undo(older_run).summary["done"] == 1
+
+
+@pytest.mark.parametrize("words", [[], [""]])
+def test_a_program_that_names_no_run_purges_the_last_that_is_left(older_run, words):
+    purged = undo(*words, "--purge")
+    assert (purged.summary["run"], purged.summary["done"]) == (older_run, 1)
+    assert "this is the last one that is left" in " ".join(purged.out.split())
 
 
 @pytest.mark.parametrize("flags", ["--all", "--purge --all 20260104-171500", "--purge --all --only x", "--list --all"])

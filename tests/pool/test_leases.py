@@ -188,10 +188,15 @@ def test_two_clones_of_one_origin_get_only_their_own_slots(project, pool, home):
     assert pool.refusal("release", theirs) == "other_clone"
 
 
-def test_an_empty_target_means_the_slot_that_you_are_in_unless_its_work_would_go(pool):
+def test_an_empty_target_means_the_slot_that_you_are_in_and_its_work_is_saved(pool):
     path = pool.new("a")
-    assert "TARGET is empty" in sweepkit("pool", "release", "", "--force", cwd=path, expect=2).err
     assert sweepkit("pool", "path", "", cwd=path).out.strip() == str(path)
+    write(path, {"draft.txt": "only here"})
+    sweepkit("pool", "release", "", "--force", cwd=path)
+    assert not (path / "draft.txt").exists()
+    assert pool.add("a") == path
+    undo()
+    assert (path / "draft.txt").read_text() == "only here"
 
 
 def test_a_sweep_offers_no_lease_of_a_clone_that_it_sees_was_moved(project, pool, home):

@@ -255,8 +255,6 @@ def undo(parser: ArgumentParser, words: list[str]) -> Namespace:
     _add_dry_run_or_apply(parser)
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     args = parser.parse_args(words)
-    if args.run == "":  # as from a shell variable that is not set
-        parser.error("RUN is empty; give a run's id, or leave it out to mean the last clean-up")
     if args.list and (args.purge or args.apply or args.only or args.repo):
         parser.error("--list only reads, so it does not go with --purge, --apply, --only or --repo")
     if args.all and not args.purge:

@@ -57,11 +57,6 @@ def pool(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespac
     _flags_for_removing(verbs["gc"])
 
     args = parser.parse_args([_BARE.get(word, word) for word in words])
-    # A shell variable that is not set gives an empty word. Where no work is at stake, it stands for no TARGET.
-    if args.verb == "release" and args.force and args.target == "":
-        parser.error("TARGET is empty; name a slot, or leave it out")
-    if "target" in args:
-        args.target = args.target or ""
     if args.verb == "release" and args.all and (args.target or args.if_lease):
         parser.error("--all takes no TARGET and no --if-lease")
     if getattr(args, "apply", False):
@@ -85,7 +80,7 @@ def _common_flags(verb: argparse.ArgumentParser, can_print_path: bool) -> None:
 
 
 def _target(verb: argparse.ArgumentParser, text: str = _TARGET) -> None:
-    verb.add_argument("target", nargs="?", metavar="TARGET", help=text)
+    verb.add_argument("target", nargs="?", default="", metavar="TARGET", help=text)
 
 
 def _switch(verb: argparse.ArgumentParser, flag: str, text: str) -> None:

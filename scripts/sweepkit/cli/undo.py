@@ -14,7 +14,8 @@ from sweepkit.core.entry_choice import Chosen, Part, choose, choose_all
 from sweepkit.core.journal import Entry
 from sweepkit.core.outcome import DONE, FAILED, GONE, LOST, SKIPPED, WOULD, Outcome
 from sweepkit.core.reverser import Reversers
-from sweepkit.errors import SweepkitError
+from sweepkit.errors import SweepkitError, UsageError
+from sweepkit.host import prompt
 from sweepkit.kinds import all_kinds
 from sweepkit.reports import outcomes, restoring
 from sweepkit.reports.invocation import Invocation
@@ -62,8 +63,8 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
             chosen = choose_all()
         else:
             chosen = choose(args.run, args.only, args.repo, all_kinds(), with_related=not args.purge)
-        if args.purge and args.apply:
-            _refuse_to_reach_back(invocation, chosen, args)
+        if args.purge and args.apply and prompt.can_ask():
+            _refuse_likely_slips(invocation, chosen, args)
         result = _carry_out(chosen, args)
     _show(invocation, args, chosen, result)
     if outcomes.count(result.outcomes, FAILED):
@@ -71,10 +72,13 @@ def main(invocation: Invocation, args: argparse.Namespace) -> int:
     return 0
 
 
-def _refuse_to_reach_back(invocation: Invocation, chosen: Chosen, args: argparse.Namespace) -> None:
-    """A purged run is no longer the last one, so each repeat of the command would destroy one more."""
+def _refuse_likely_slips(invocation: Invocation, chosen: Chosen, args: argparse.Namespace) -> None:
+    """This is for a person at a terminal. A program may rely on no RUN meaning the last run that is left."""
     if args.run or chosen.named or not chosen.is_last_clean_up:
         return
+    if args.run == "":  # as from a shell variable that is not set
+        raise UsageError("RUN is empty; give a run's id, or leave it out to mean the last clean-up")
+    # A purged run is no longer the last one, so each repeat of the command would destroy one more.
     run_id = chosen.parts[0].run.id
     purged = purged_runs.load()
     if purged and purged[-1].id > run_id:
