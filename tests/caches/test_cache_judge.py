@@ -57,6 +57,7 @@ def test_what_is_offered_and_what_include_installed_adds(facts, verdict, code):
         (build()._replace(folder=Folder(overlaps_real_profile=True)), "refused"),
         (build()._replace(folder=Folder(is_other_users=True)), "refused"),
         (build()._replace(folder=Folder(is_checkout=True)), "refused"),
+        (build()._replace(folder=Folder(holds_checkout=True)), "refused"),
         (build()._replace(folder=Folder(holds_profile=True)), "refused"),
         (build()._replace(uses=[Finding(BLOCKED, "in-use", "in use")]), "in-use"),
         (build()._replace(needed_by=RUNNING), "in-use"),

@@ -135,6 +135,14 @@ def test_a_copy_of_a_throwaway_is_not_deleted_unasked(home):
     assert [name for name in generated + copies if (home / "../tmp" / name).exists()] == copies
 
 
+def test_a_throwaway_with_a_checkout_in_it_is_refused(home):
+    profile = "../tmp/playwright-artifacts-a1B2c3"
+    make(home, [f"{profile}/downloads/site/.git", profile])
+    caches = Caches(home)
+    assert caches.judged == {profile: ("blocked", "refused")}
+    assert caches.items[0]["reasons"][0]["text"].endswith("it holds a git checkout")
+
+
 def test_no_symlink_is_followed_and_no_profile_passes_for_a_download(home):
     make(home, ["precious/1.0", "precious/2.0", f"{PLAYWRIGHT}/chromium-2", f"{PLAYWRIGHT}/chromium-3/Default"])
     for link in (f"{PLAYWRIGHT}/chromium-1", f"{PLAYWRIGHT}/chromium-2/link", f"{C}/Cypress"):

@@ -71,6 +71,7 @@ class Folder(NamedTuple):
     overlaps_real_profile: bool = False
     is_other_users: bool = False
     is_checkout: bool = False
+    holds_checkout: bool = False  # looked for only in a throwaway, since a download may come with one
     holds_profile: bool = False
 
 

@@ -53,6 +53,8 @@ def _wrong_folder(folder: Folder, is_download: bool) -> str | None:
         return "it belongs to another user"
     if folder.is_checkout:
         return "it is a git checkout"
+    if folder.holds_checkout:
+        return "it holds a git checkout"
     if folder.holds_profile and is_download:
         return "it holds a browser profile"
     return None

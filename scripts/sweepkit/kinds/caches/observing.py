@@ -37,7 +37,7 @@ def observe(target: Target, table: ProcessTable, options: Options, pinned_by: Se
     if target.content in NEVER_DELETED:
         return facts
     try:
-        facts = facts._replace(folder=_look_at(target.path))
+        facts = facts._replace(folder=_look_at(target))
         facts = facts._replace(uses=any_use(table, target.path))
         facts = facts._replace(needed_by=_running_any_of(target.user_patterns, table))
         if target.app:
@@ -49,7 +49,8 @@ def observe(target: Target, table: ProcessTable, options: Options, pinned_by: Se
     return facts
 
 
-def _look_at(path: str) -> Folder:
+def _look_at(target: Target) -> Folder:
+    path = target.path
     return Folder(
         holds_profile=not _PROFILE_MARKERS.isdisjoint(disk.names_in(path)),
         is_linked=fs.real_path(path) != path,
@@ -58,7 +59,12 @@ def _look_at(path: str) -> Folder:
         overlaps_real_profile=_overlaps_real_profile(path),
         is_other_users=fs.status(path).st_uid != environment.user_id(),
         is_checkout=fs.is_present(f"{path}/.git"),
+        holds_checkout=target.content is Content.THROWAWAY and _holds_checkout(path),
     )
+
+
+def _holds_checkout(path: str) -> bool:
+    return disk.is_folder(path) and any(entry.name == ".git" for _, entry in disk.walk(path))
 
 
 def _overlaps_real_profile(path: str) -> bool:
