@@ -12,7 +12,7 @@ from support.idle import leave, sweep
 from support.installs import small_node_modules
 from support.project import write
 from sweepkit.errors import SweepkitError
-from sweepkit.host import activity, checkout_reader, disk, sizes, summaries
+from sweepkit.host import activity, checkout_reader, deleting, sizes, summaries
 from sweepkit.host.build_output import known_files
 from sweepkit.host.build_output.folders import recognise
 from sweepkit.host.build_output.proof import changed_since, prove
@@ -138,7 +138,7 @@ def test_many_folders_are_deleted_whole_and_no_link_is_followed(home):
     (home / "tree/3/link").symlink_to(home / "outside")
     (home / "tree/5/in").chmod(0o500)
     deleted = []
-    disk.remove(f"{home}/tree", lambda: deleted.append(1))
+    deleting.remove(f"{home}/tree", lambda: deleted.append(1))
     assert (len(deleted), (home / "tree").exists(), (home / "outside/mine").read_text()) == (41, False, "x")
 
 
@@ -154,5 +154,5 @@ def test_deleting_does_not_follow_a_link_that_takes_a_folders_place(home, inner)
                 package.symlink_to(home / "own")
 
     with pytest.raises(SweepkitError, match="was replaced"):
-        disk.remove(f"{home}/tree", link_the_other)
+        deleting.remove(f"{home}/tree", link_the_other)
     assert (home / "own" / inner / "a.js").read_text() == "mine"

@@ -130,6 +130,7 @@ def test_shared_code_names_no_kind_and_reads_none_of_their_fields():
 def test_judges_are_pure():
     """A judge may use the types that host defines, but none of its modules for looking at the system, nor the clock."""
     judges = [(parts, nodes) for parts, nodes in modules() if parts[0] == "kinds" and "judge" in parts[-1]]
-    impure = {"time", "fs", "disk", "environment", "git", "programs", "table"}
+    impure = {"time", "environment", "git", "programs", "table"}
+    impure |= {"fs", "disk", "capacity", "writing", "copying", "deleting"}
     assert {parts[1] for parts, _ in judges} == {type(kind).__module__.split(".")[2] for kind in all_kinds()}
     assert [(parts, name) for parts, nodes in judges for name in imported(nodes) if impure.intersection(name)] == []

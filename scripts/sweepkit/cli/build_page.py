@@ -9,7 +9,7 @@ from typing import Mapping
 from sweepkit.cli.reviews import print_ending
 from sweepkit.core.item import Decision
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import desktop, disk, fs, sandbox
+from sweepkit.host import desktop, fs, sandbox, writing
 from sweepkit.host.launchers import program_for
 from sweepkit.host.loopback import LoopbackServer
 from sweepkit.reports.fitting import print_fitted, print_lines
@@ -57,7 +57,7 @@ def review_in_browser(deck: Deck, verdicts_path: str, opens_browser: bool, leads
 
 def _write_page(page: bytes, path: str) -> None:
     try:
-        disk.write_atomically(path, page)
+        writing.write_atomically(path, page)
     except OSError as error:
         error.filename = None  # it names the temporary file
         raise SweepkitError(f"cannot write the page to {path}: {explain(error)}") from None

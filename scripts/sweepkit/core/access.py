@@ -9,7 +9,7 @@ from sweepkit.core.journal import Entry
 from sweepkit.core.reverser import Reversers, reverser_for
 from sweepkit.core.state import state_dir
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs, sandbox
+from sweepkit.host import capacity, disk, fs, sandbox
 from sweepkit.text import some_of
 
 
@@ -29,7 +29,7 @@ def _is_closed(folder: str) -> bool:
     if not fs.is_dir(folder) or fs.is_writable(folder):
         return False
     # Outside a sandbox, a folder with the wrong permissions fails its own items, and no others.
-    return bool(sandbox.name()) or disk.is_read_only(folder)
+    return bool(sandbox.name()) or capacity.is_read_only(folder)
 
 
 def git_folders(git_dir: str, has_worktree: bool) -> list[str]:

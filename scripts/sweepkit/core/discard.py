@@ -9,7 +9,7 @@ from sweepkit.core import trash
 from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.folders import Recipe
 from sweepkit.host.build_output.known_files import remember
@@ -76,7 +76,7 @@ def keep_versions(entry: Entry, folder: str) -> str | None:
     fs.make_folders(lists)
     path = os.path.join(lists, f"{len(disk.names_in(lists)) + 1}.txt")
     text = "\n".join([f"# {folder!r}", *versions]) + "\n"
-    disk.write_atomically(path, os.fsencode(text))
+    writing.write_atomically(path, os.fsencode(text))
     return path
 
 

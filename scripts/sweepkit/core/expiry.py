@@ -8,7 +8,7 @@ from typing import Mapping, NamedTuple, Sequence
 from sweepkit.core import pins, purged_runs, relocation
 from sweepkit.core.journal import Entry, Run
 from sweepkit.errors import EXPECTED, explain
-from sweepkit.host import disk, sizes
+from sweepkit.host import deleting, disk, sizes
 from sweepkit.text import some_of
 
 KEEP_DAYS = 30
@@ -63,11 +63,11 @@ def purge(run: Run, entries: Sequence[Entry], unfound: Mapping[Entry, str], is_e
     problems = {}
     for entry in entries:
         try:
-            disk.remove(entry.storage())
+            deleting.remove(entry.storage())
         except EXPECTED as error:
             problems[entry] = f"{explain(error)}; delete {entry.storage()} by hand"
     if all(map(_has_left_nothing, run.entries)):
-        disk.remove(run.folder)
+        deleting.remove(run.folder)
         purged_runs.add(run, is_expiry)
     notices = []
     for cause in unreachable_pins(entries, unfound):

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any, Dict, Mapping, NamedTuple, Sequence
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs, log_file
+from sweepkit.host import disk, fs, log_file, writing
 
 JOURNAL_VERSION = 1
 FILE_NAME = "journal.jsonl"
@@ -230,12 +230,12 @@ class Run:
         fs.make_folders(os.path.dirname(folder), mode=0o700)
         fs.make_folder(folder, 0o700)
         try:
-            disk.write_atomically(os.path.join(folder, FILE_NAME), _line(header))
+            writing.write_atomically(os.path.join(folder, FILE_NAME), _line(header))
         except OSError:
             fs.remove_empty_folder(folder)
             raise
-        disk.sync(folder)
-        disk.sync(os.path.dirname(folder))
+        writing.sync(folder)
+        writing.sync(os.path.dirname(folder))
         return cls(folder, header, len(_line(header)))
 
     @classmethod

@@ -10,7 +10,7 @@ from typing import Iterable
 
 from sweepkit.core import pins
 from sweepkit.core.journal import Entry
-from sweepkit.host import disk, fs, lfs
+from sweepkit.host import copying, fs, lfs
 from sweepkit.host.repo import Repo
 
 RECORD_TYPE = "lfs-files"
@@ -31,4 +31,4 @@ def _save_from(store: str, entry: Entry, repo: Repo, text: str) -> None:
     if held:
         entry.record(RECORD_TYPE, text, repo=repo.git_dir, stored=STORED)
     for path in held:
-        disk.link_or_copy(os.path.join(store, path), entry.storage(STORED, path))
+        copying.link_or_copy(os.path.join(store, path), entry.storage(STORED, path))

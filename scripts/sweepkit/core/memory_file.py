@@ -12,7 +12,7 @@ from sweepkit.core import codec
 from sweepkit.core.item import RESTORED
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 
 MEMORY_VERSION = 1
 KEPT = "kept"
@@ -79,7 +79,7 @@ def _decoded(document: object) -> List[Memo]:
 def write_memos(memos: Sequence[Memo]) -> None:
     """The caller holds the state lock."""
     document = codec.encode(_Document(MEMORY_VERSION, memos), omit_defaults=True)
-    disk.write_atomically(_path(), json.dumps(document, indent=1).encode() + b"\n")
+    writing.write_atomically(_path(), json.dumps(document, indent=1).encode() + b"\n")
 
 
 def remember(memos: Sequence[Memo]) -> None:

@@ -14,7 +14,7 @@ from sweepkit.core.plan import Plan, count_verdicts, damaged
 from sweepkit.core.size import Size
 from sweepkit.core.verdicts import VERDICTS, Reason
 from sweepkit.errors import SweepkitError, explain, is_disk_full
-from sweepkit.host import disk, fs
+from sweepkit.host import fs, writing
 from sweepkit.host.launchers import own_command
 
 SCHEMA_VERSION = 1
@@ -114,7 +114,7 @@ def without_a_file() -> str:
 
 def write_plan(plan: Plan, path: str) -> None:
     try:
-        disk.write_atomically(path, to_json(plan).encode())
+        writing.write_atomically(path, to_json(plan).encode())
     except OSError as error:
         error.filename = None  # it names the temporary file
         message = f"cannot write the plan to {path}: {explain(error)}"

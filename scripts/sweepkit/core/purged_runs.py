@@ -14,7 +14,7 @@ from sweepkit.core import codec
 from sweepkit.core.journal import Run
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk
+from sweepkit.host import disk, writing
 
 PURGED_VERSION = 1
 _MOST_REMEMBERED = 200
@@ -65,4 +65,4 @@ def add(run: Run, expired: bool) -> None:
     latest = sorted(purged, key=lambda one: one.id)[-_MOST_REMEMBERED:]
     document = {"purged_version": PURGED_VERSION, "runs": list(map(codec.encode, latest))}
     with suppress(OSError):
-        disk.write_atomically(_path(), json.dumps(document).encode() + b"\n")
+        writing.write_atomically(_path(), json.dumps(document).encode() + b"\n")

@@ -12,7 +12,7 @@ from sweepkit.core.journal import Entry, Record
 from sweepkit.core.path_index import PathIndex
 from sweepkit.core.reverser import BOOKKEEPING, CONTENT, FOUNDATION, KEPT, Reversers, do_nothing, reverser_for
 from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
-from sweepkit.host import disk, fs
+from sweepkit.host import deleting, fs
 from sweepkit.host.paths import is_within
 from sweepkit.host.worktree_list import linked_admin_dir
 
@@ -125,7 +125,7 @@ def release(entries: Sequence[Entry]) -> None:
         pins.release(restored)
         for entry in restored:
             if entry.first_record(KEPT) is None:
-                disk.remove(entry.storage())
+                deleting.remove(entry.storage())
 
 
 def _obstacles(

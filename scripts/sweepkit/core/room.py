@@ -6,7 +6,7 @@ from typing import Iterable, Sequence
 
 from sweepkit.core import action_log
 from sweepkit.core.state import state_dir
-from sweepkit.host import disk
+from sweepkit.host import capacity
 from sweepkit.host.build_output import biggest
 from sweepkit.host.ignored import prove_folders
 
@@ -15,9 +15,9 @@ _NEEDED_BYTES = 8_000_000  # for a journal, git's refs and the copy of a large i
 
 def is_short(folders: Iterable[str]) -> bool:
     """Whether Sweepkit's own disk, or that of one of the folders, is as good as full."""
-    if not disk.takes_a_file(state_dir()):  # a quota, or a lack of inodes, shows only in this way
+    if not capacity.takes_a_file(state_dir()):  # a quota, or a lack of inodes, shows only in this way
         return True
-    return any(disk.available_bytes(folder) < _NEEDED_BYTES for folder in (state_dir(), *folders))
+    return any(capacity.available_bytes(folder) < _NEEDED_BYTES for folder in (state_dir(), *folders))
 
 
 def delete_biggest_files(root: str, folders: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ from sweepkit.core.plan import Plan
 from sweepkit.core.plan_file import to_json, without_a_file
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk, environment, folders, fs
+from sweepkit.host import disk, environment, folders, fs, writing
 from sweepkit.host.environment import random_hex
 from sweepkit.host.paths import short_path
 
@@ -36,7 +36,7 @@ def save_plan(plan: Plan) -> str:
         path = os.path.join(folder, name)
         try:
             _make_private(folder)
-            disk.write_atomically(path, content)
+            writing.write_atomically(path, content)
             return path
         except OSError as error:
             problems.append(f"{short_path(folder)} ({error.strerror})")

@@ -17,7 +17,7 @@ from sweepkit.core.outcome import file_counter
 from sweepkit.core.reverser import IRREVERSIBLE
 from sweepkit.core.setting import Setting
 from sweepkit.errors import EXPECTED, SweepkitError, explain
-from sweepkit.host import disk
+from sweepkit.host import capacity, deleting, disk
 from sweepkit.text import counted
 
 FREED_BYTES = "freed_bytes"  # in the tally
@@ -153,14 +153,14 @@ class Delete(FinalStep):
             deleted += 1
             show_progress()
 
-        free_before = disk.free_bytes(os.path.dirname(self.folder))
+        free_before = capacity.free_bytes(os.path.dirname(self.folder))
         try:
             if self.last:
                 for name in disk.names_in(self.folder):
                     if name != self.last:
-                        disk.remove(os.path.join(self.folder, name), count_file)
+                        deleting.remove(os.path.join(self.folder, name), count_file)
             # Its top files go first, so a tool does not take what is half deleted for a whole install.
-            disk.remove(self.folder, count_file)
+            deleting.remove(self.folder, count_file)
         except EXPECTED as error:
             freed = self._count_freed(setting, free_before) if deleted else 0
             action_log.record("delete", path=self.folder, freed=freed, error=explain(error))
@@ -171,7 +171,7 @@ class Delete(FinalStep):
         action_log.record("delete", path=self.folder, freed=self._count_freed(setting, free_before))
 
     def _count_freed(self, setting: Setting, free_before: int) -> int:
-        freed = max(disk.free_bytes(os.path.dirname(self.folder)) - free_before, 0)
+        freed = max(capacity.free_bytes(os.path.dirname(self.folder)) - free_before, 0)
         if self.is_tallied:
             setting.tally[FREED_BYTES] += freed
         return freed

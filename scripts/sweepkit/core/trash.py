@@ -12,7 +12,7 @@ from typing import Callable, Iterator
 from sweepkit.core import journal
 from sweepkit.core.journal import Entry, Record
 from sweepkit.errors import EXPECTED, Conflict, SweepkitError, explain
-from sweepkit.host import disk, fs
+from sweepkit.host import copying, deleting, disk, fs, writing
 from sweepkit.text import some_of
 
 SAVE = "trash"
@@ -25,11 +25,11 @@ GIT_ENTRY = "admin"  # the copy of a worktree's administrative folder
 
 def save(entry: Entry, path: str, stored_as: str) -> None:
     record = entry.record(SAVE, path, path=path, stored=os.path.join("files", stored_as))
-    disk.move(path, _stored(record))
+    copying.move(path, _stored(record))
 
 
 def empty_scrap(entry: Entry, on_file: Callable[[], None]) -> None:
-    disk.remove(entry.storage("scrap"), on_file)
+    deleting.remove(entry.storage("scrap"), on_file)
 
 
 def with_saved_files(message: str, entry: Entry) -> str:
@@ -86,7 +86,7 @@ def put_back(record: Record) -> None:
     for saved, original in list(_pairs(stored, path)):
         try:
             if disk.is_absent(original):
-                disk.move(saved, original)
+                copying.move(saved, original)
             elif _is_same_file(saved, original):
                 fs.unlink(saved)
         except EXPECTED as error:
@@ -96,7 +96,7 @@ def put_back(record: Record) -> None:
     in_the_way = conflict(record)
     if in_the_way:
         raise Conflict(in_the_way)
-    disk.remove_empty_folders(stored)
+    deleting.remove_empty_folders(stored)
 
 
 def put_back_scrap(record: Record) -> None:
@@ -130,7 +130,7 @@ def _pairs(saved: str, original: str) -> Iterator[tuple[str, str]]:
         yield saved, original
         return
     for name in disk.names_in(saved):
-        if name != disk.PARTIAL:
+        if name != writing.PARTIAL:
             yield from _pairs(os.path.join(saved, name), os.path.join(original, name))
 
 

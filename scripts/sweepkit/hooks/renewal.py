@@ -13,7 +13,7 @@ from sweepkit.core.plan_file import LARGEST_PLAN
 from sweepkit.core.state import state_dir
 from sweepkit.errors import EXPECTED
 from sweepkit.hooks.findings import Findings, path_of
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 from sweepkit.host.processes.limits import read_limits
 from sweepkit.host.processes.table import read_table
 from sweepkit.kinds import all_kinds
@@ -57,7 +57,7 @@ def _write(began: float, frees: int) -> None:
     table = read_table()
     limits = [] if table.blind else read_limits(table)
     percent = max((100 * limit.used // limit.limit for limit in limits if limit.limit), default=0)
-    disk.write_atomically(path_of("findings"), Findings(int(began * 1000), frees, percent).as_line())
+    writing.write_atomically(path_of("findings"), Findings(int(began * 1000), frees, percent).as_line())
 
 
 def _folders() -> Sequence[str]:

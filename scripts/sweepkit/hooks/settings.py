@@ -7,7 +7,7 @@ import os
 from typing import Any, Dict
 
 from sweepkit.errors import EXPECTED, SweepkitError
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 from sweepkit.host.agents.places import folders_of
 
 Settings = Dict[str, Any]
@@ -37,7 +37,7 @@ def write(path: str, settings: Settings) -> None:
     if fs.exists(target) and not fs.is_writable(target):
         raise SweepkitError(f"{target} is read-only, so nothing was changed; make it writable first")
     text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-    disk.rewrite(target, text.encode(errors="backslashreplace"))
+    writing.rewrite(target, text.encode(errors="backslashreplace"))
 
 
 def starts_worktrees_at_head(project: str) -> bool:

@@ -13,7 +13,7 @@ from sweepkit.core.state import state_dir
 from sweepkit.errors import SweepkitError
 from sweepkit.hooks import settings as settings_file
 from sweepkit.hooks.settings import Settings
-from sweepkit.host import disk, file_lock, fs, hook_launcher
+from sweepkit.host import deleting, disk, file_lock, fs, hook_launcher, writing
 
 NOTICE, POOL = "notice", "pool"
 # For each hook, its events with the module that answers each.
@@ -40,7 +40,7 @@ def turn_on(names: Sequence[str]) -> None:
             for event, module in EVENTS[name].items():
                 settings.setdefault("hooks", {}).setdefault(event, []).append(_group(module))
         fs.make_folders(settings_file.config_folder())
-        disk.write_atomically(_launcher(), disk.read_bytes(hook_launcher.__file__) or b"")
+        writing.write_atomically(_launcher(), disk.read_bytes(hook_launcher.__file__) or b"")
 
 
 def turn_off(names: Sequence[str]) -> None:
@@ -61,7 +61,7 @@ def _editing() -> Iterator[Settings]:
         yield settings
         settings_file.write(settings_file.user_file(), settings)
         if not any(is_on(settings, name) for name in EVENTS):
-            disk.remove(_launcher())
+            deleting.remove(_launcher())
     finally:
         file_lock.release(lock)
 

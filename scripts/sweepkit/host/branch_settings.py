@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Callable, Collection, Iterator, List, Mapping, Tuple
 
 from sweepkit.errors import EXPECTED, is_disk_full
-from sweepkit.host import disk
+from sweepkit.host import disk, writing
 from sweepkit.host.repo import Repo
 
 Settings = List[Tuple[str, str]]  # full keys with their values, in the file's order
@@ -76,7 +76,7 @@ def add(repo: Repo, by_branch: Mapping[str, Settings]) -> None:
 def clear_up_after_crash(repo: Repo) -> None:
     """A crash in the middle of a rewrite leaves the copy, and may leave the lock."""
     file = _config_file(repo)
-    if os.path.lexists(file + disk.PARTIAL):
+    if os.path.lexists(file + writing.PARTIAL):
         with _sole_use_of_copy(file):
             pass
 
@@ -121,7 +121,7 @@ def _write_new(path: str, text: bytes, mode: int) -> None:
     with open(path, "xb") as file:
         os.fchmod(file.fileno(), mode)
         file.write(text)
-    disk.sync(path)
+    writing.sync(path)
 
 
 @contextmanager
@@ -132,7 +132,7 @@ def _sole_use_of_copy(file: str) -> Iterator[str]:
         fcntl.flock(folder, fcntl.LOCK_EX)
         _remove_copy(file)
         try:
-            yield file + disk.PARTIAL
+            yield file + writing.PARTIAL
         finally:
             _remove_copy(file)
     finally:
@@ -141,7 +141,7 @@ def _sole_use_of_copy(file: str) -> Iterator[str]:
 
 def _remove_copy(file: str) -> None:
     """A lock that is a link to the copy is ours, and any other is left alone."""
-    copy, lock = file + disk.PARTIAL, file + ".lock"
+    copy, lock = file + writing.PARTIAL, file + ".lock"
     with suppress(FileNotFoundError):
         if os.path.samefile(copy, lock):
             os.unlink(lock)

@@ -1,4 +1,7 @@
-"""Single questions to the file system, and single changes. `disk` has the operations that take several."""
+"""Single questions to the file system, and single changes.
+
+`disk`, `writing`, `copying` and `deleting` have the operations that take several.
+"""
 
 from __future__ import annotations
 

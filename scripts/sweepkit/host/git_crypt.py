@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk
+from sweepkit.host import copying, deleting, disk, writing
 
 _FOLDER = "git-crypt"
 _KEYS = "git-crypt/keys"
@@ -41,7 +41,7 @@ def hand_over_keys(git_dir: str, admin_dir: str) -> None:
         if not disk.is_absent(shared):
             way_out = "keep it somewhere else if you need it, and remove it from there"
             raise SweepkitError(f"the git-crypt key {own} is not the same as the clone's; {way_out}")
-        disk.link_or_copy(own, shared)
+        copying.link_or_copy(own, shared)
         _link(own, to=shared)
 
 
@@ -59,7 +59,7 @@ def _own_keys(git_dir: str, admin_dir: str) -> list[tuple[str, str]]:
 def _link(path: str, to: str) -> None:
     """This replaces a file in one step."""
     folder = os.path.realpath(os.path.dirname(path))
-    staged = os.path.join(folder, disk.PARTIAL)
-    disk.remove(staged)
+    staged = os.path.join(folder, writing.PARTIAL)
+    deleting.remove(staged)
     os.symlink(os.path.relpath(to, folder), staged)
     os.replace(staged, path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sweepkit.host import disk
+from sweepkit.host import writing
 
 
 def write_durably(path: str, offset: int, data: bytes) -> None:
@@ -12,7 +12,7 @@ def write_durably(path: str, offset: int, data: bytes) -> None:
         file.seek(offset)
         file.write(data)
         file.flush()
-        disk.sync_to_drive(file.fileno())
+        writing.sync_to_drive(file.fileno())
 
 
 def append(path: str, data: bytes) -> None:

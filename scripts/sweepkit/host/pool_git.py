@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Sequence
 
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, git_crypt, remote
+from sweepkit.host import copying, git_crypt, remote
 from sweepkit.host import git as git_program
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.repo import HEADS, Repo
@@ -194,7 +194,7 @@ def commit_staged(worktree: Worktree) -> str:
     with tempfile.TemporaryDirectory(prefix="sweepkit-") as scratch:
         index = os.path.join(scratch, "index")
         with suppress(FileNotFoundError):
-            disk.copy(os.path.join(worktree.admin_dir, "index"), index)
+            copying.copy(os.path.join(worktree.admin_dir, "index"), index)
         variables = {**_SIGNED_BY_SWEEPKIT, "GIT_INDEX_FILE": index}
         git = Git(scratch, worktree.admin_dir, scratch, env=variables)
         # The sides of a conflict are in commits already.

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from sweepkit.host import disk
+from sweepkit.host import deleting, disk, writing
 from sweepkit.host.repo import HEADS, Repo
 
 
@@ -29,14 +29,14 @@ def read(path: str) -> ReflogFile | None:
 def put_back(path: str, saved: ReflogFile) -> None:
     """A live reflog is replaced only if Sweepkit wrote all of it. Like git, this does not wait for the drive."""
     if disk.is_folder(path):  # git too clears empty folders out of a reflog's way
-        disk.remove_empty_folders(path)
+        deleting.remove_empty_folders(path)
     live = disk.read_bytes(path)
     folder = os.path.dirname(path)
     if live is None:
         os.makedirs(folder, exist_ok=True)
     elif not all(line.endswith(b"\tsweepkit") for line in live.splitlines()):
         return
-    staged = os.path.join(folder, disk.PARTIAL)  # git passes over a name that starts with a dot
+    staged = os.path.join(folder, writing.PARTIAL)  # git passes over a name that starts with a dot
     try:
         with open(staged, "wb") as file:
             os.fchmod(file.fileno(), saved.mode)

@@ -18,7 +18,7 @@ from typing import Callable, List, Mapping, Tuple
 
 from sweepkit import __version__
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, environment
+from sweepkit.host import deleting, disk, environment
 from sweepkit.host.levels import Statuses
 
 _LIFE_SECONDS = 86400
@@ -45,7 +45,7 @@ def recall_or_prove(root: str, folders: Mapping[str, Statuses], prove: Callable[
 
 def forget_all() -> None:
     with suppress(*EXPECTED):
-        disk.remove(_folder())
+        deleting.remove(_folder())
 
 
 def forget_expired() -> None:
@@ -88,7 +88,7 @@ def _remember(file: str, fingerprint: str, result: Result) -> None:
     with suppress(*EXPECTED):
         os.makedirs(environment.state_folder(), mode=0o700, exist_ok=True)
         os.makedirs(_folder(), mode=0o700, exist_ok=True)
-        disk.remove(file)
+        deleting.remove(file)
         with open(file, "xb") as stream:
             stream.write(_seal(fingerprint, text) + b"\n" + text)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from sweepkit.host import disk
+from sweepkit.host import writing
 
 
 def write(path: str, offset: int, data: bytes) -> None:
     """The file holds zeros up to `offset`, and then the data. It appears whole, or not at all."""
-    staged = path + disk.PARTIAL
+    staged = path + writing.PARTIAL
     descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     with open(descriptor, "wb") as file:
         file.seek(offset)

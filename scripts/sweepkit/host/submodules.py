@@ -6,7 +6,7 @@ import os
 import re
 from typing import Iterator
 
-from sweepkit.host import checkout, disk
+from sweepkit.host import checkout, disk, writing
 from sweepkit.host.git import Git, as_lines, rows
 from sweepkit.host.git_links import linked_admin_dir
 from sweepkit.host.ignored import find_foreign
@@ -53,7 +53,7 @@ def relink(stored: str, destination: str, admin_dir: str) -> None:
         if os.path.realpath(os.path.join(folder, link["path"])) != os.path.realpath(git_dir):
             setting = ("core.worktree", os.path.relpath(folder, git_dir))
             Git("/")("config", "--file", os.path.join(git_dir, "config"), *setting)
-            disk.rewrite(entry.path, os.fsencode(f"gitdir: {os.path.relpath(git_dir, folder)}\n"))
+            writing.rewrite(entry.path, os.fsencode(f"gitdir: {os.path.relpath(git_dir, folder)}\n"))
 
 
 def _has_unsaved_files(folder: str, modules: str) -> bool:

@@ -8,7 +8,7 @@ import stat
 from contextlib import suppress
 from typing import Mapping
 
-from sweepkit.host import disk, worktree_files
+from sweepkit.host import disk, worktree_files, writing
 from sweepkit.host.blobs import raw_blob_id, read_blobs
 from sweepkit.host.checkout import IndexEntry
 from sweepkit.host.file_history import blob_sizes
@@ -31,7 +31,7 @@ def thin(folder: str, index: Mapping[str, IndexEntry], git: Git, manifest_file: 
         elif path in index and _is_blob(entry.path, status, index[path].blob, held):
             files[path] = (index[path].blob, stat.S_IMODE(status.st_mode), status.st_mtime_ns)
     manifest = {"files": files, "folders": folders, "folder_times": folder_times}
-    disk.write_atomically(manifest_file, json.dumps(manifest).encode())
+    writing.write_atomically(manifest_file, json.dumps(manifest).encode())
     for path in files:
         os.unlink(os.path.join(folder, path))
     for path in reversed(list(folders)):
@@ -59,7 +59,7 @@ def fill(folder: str, git: Git, manifest_file: str) -> None:
             os.chmod(os.path.join(folder, path), mode | stat.S_IRWXU)
     missing = [path for path in manifest["files"] if disk.is_absent(os.path.join(folder, path))]
     blobs = [manifest["files"][path][0] for path in missing]
-    staging_path = os.path.join(os.path.dirname(manifest_file), disk.PARTIAL)
+    staging_path = os.path.join(os.path.dirname(manifest_file), writing.PARTIAL)
     for path, data in zip(missing, read_blobs(git, blobs)):
         _, mode, mtime_ns = manifest["files"][path]
         file = os.path.join(folder, path)

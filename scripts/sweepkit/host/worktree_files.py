@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sweepkit.host import disk
+from sweepkit.host import deleting
 from sweepkit.host.git import Git
 
 
@@ -15,7 +15,7 @@ def tracks_anything_in(git: Git, folder: str) -> bool:
 
 def write_by_way_of(staging_path: str, path: str, content: bytes, mode: int) -> None:
     """The file appears whole or not at all. The umask has no say in its mode."""
-    disk.remove(staging_path)
+    deleting.remove(staging_path)
     with open(staging_path, "wb") as file:
         os.fchmod(file.fileno(), mode)
         file.write(content)

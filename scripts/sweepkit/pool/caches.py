@@ -7,7 +7,7 @@ from typing import Iterable, Mapping, Sequence
 
 from sweepkit.core.discard import keep_versions
 from sweepkit.core.journal import Entry
-from sweepkit.host import disk
+from sweepkit.host import deleting, disk
 from sweepkit.host.build_output import virtualenv
 from sweepkit.host.build_output.proof import Proof, delete_accounted
 from sweepkit.host.litter import is_only_litter
@@ -49,6 +49,6 @@ def delete_proved(root: str, proofs: Mapping[str, Proof]) -> list[str]:
     """Call it once the unaccounted files are saved. Returns the caches written to meanwhile."""
     for proof in proofs.values():
         for path in _litter_in(proof):
-            disk.remove(os.path.join(proof.folder, path))
+            deleting.remove(os.path.join(proof.folder, path))
         delete_accounted(proof)
     return [cache for cache in proofs if not disk.is_absent(os.path.join(root, cache))]

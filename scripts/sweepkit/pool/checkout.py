@@ -9,7 +9,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Mapping, Sequence
 
-from sweepkit.host import disk, fs, git_crypt, pool_git
+from sweepkit.host import copying, deleting, disk, fs, git_crypt, pool_git
 from sweepkit.host.git import Git
 from sweepkit.host.paths import is_within
 from sweepkit.pool.clone import Clone
@@ -39,15 +39,15 @@ class Checkout:
     def clear(self) -> None:
         """Save whatever was written since the release."""
         if disk.is_absent(self._path):
-            disk.remove(self._index)
+            deleting.remove(self._index)
             fs.make_folder(self._path)
         self._clone.registry.mark_released(self._slot)
         extras = read_extras_of_free_slot(self._clone.registry, self._slot)
         if extras.files:
             self.notices += self._salvage.save(extras.files)
         for path in extras.scrap:
-            disk.remove(os.path.join(self._path, path))
-            disk.remove_emptied_parents(self._path, path)
+            deleting.remove(os.path.join(self._path, path))
+            deleting.remove_emptied_parents(self._path, path)
         self.caches = extras.caches
 
     def switch(self, admin_dir: str) -> None:
@@ -55,7 +55,7 @@ class Checkout:
         git = Git(self._path, admin_dir, self._path, held=[self._slot_lock])
         has_index = fs.exists(self._index)
         if has_index:
-            disk.link_or_copy(self._index, os.path.join(admin_dir, "index"))
+            copying.link_or_copy(self._index, os.path.join(admin_dir, "index"))
         changed = []
         if has_index or self.caches:
             changed = pool_git.index_differs_in(git, "HEAD")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sweepkit.host import checkout, disk, fs, pool_git
+from sweepkit.host import checkout, copying, deleting, disk, fs, pool_git
 from sweepkit.host.paths import is_within
 from sweepkit.host.repo import COMMIT_ID, HEADS, Repo, reflogs
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir, remembered_commits
@@ -48,8 +48,8 @@ def make_self_contained(worktree: Worktree, path: str) -> None:
     git_dir = linked_admin_dir(folder)
     if git_dir and is_within(git_dir, worktree.admin_dir) and fs.is_dir(git_dir):
         pool_git.unset_work_tree(worktree, git_dir)
-        disk.remove(os.path.join(folder, ".git"))
-        disk.move(git_dir, os.path.join(folder, ".git"))
+        deleting.remove(os.path.join(folder, ".git"))
+        copying.move(git_dir, os.path.join(folder, ".git"))
 
 
 def commits_to_keep(repo: Repo, worktree: Worktree, has_work: bool) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Sequence
 
-from sweepkit.host import disk, fs, pool_git
+from sweepkit.host import copying, disk, fs, pool_git
 from sweepkit.host.litter import is_only_litter
 from sweepkit.host.paths import is_within
 from sweepkit.text import some_of
@@ -21,7 +21,7 @@ def copy_included(main_checkout: str, slot_path: str) -> None:
     for path in pool_git.ignored_among(slot_path, included):
         copy = os.path.join(slot_path, path)
         if disk.is_absent(copy) and is_within(fs.real_path(copy), slot_path):
-            disk.copy(os.path.join(main_checkout, path), copy)
+            copying.copy(os.path.join(main_checkout, path), copy)
 
 
 def notices_on_settings(main_checkout: str, slot_path: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from sweepkit.host import disk, fs, git_crypt, pool_git
+from sweepkit.host import copying, deleting, disk, fs, git_crypt, pool_git, writing
 from sweepkit.host.paths import is_same
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import linked_admin_dir, registered_path
@@ -24,28 +24,28 @@ def register(repo: Repo, registry: Registry, slot: Slot, head: Head, pool_lock: 
     staging = _staging_folder(registry, slot)
     pool_git.add_empty_worktree(repo, staging, head.branch, head.commit, pool_lock)
     admin_dir = linked_admin_dir(staging) or ""
-    disk.rewrite(os.path.join(admin_dir, "locked"), _LOCK_REASON)
-    disk.rewrite(os.path.join(admin_dir, "gitdir"), os.fsencode(f"{registry.path(slot)}/.git\n"))
+    writing.rewrite(os.path.join(admin_dir, "locked"), _LOCK_REASON)
+    writing.rewrite(os.path.join(admin_dir, "gitdir"), os.fsencode(f"{registry.path(slot)}/.git\n"))
     git_crypt.share_keys(repo.git_dir, admin_dir)
     registry.link_to(slot, admin_dir)
-    disk.remove(os.path.dirname(staging))
+    deleting.remove(os.path.dirname(staging))
     return admin_dir
 
 
 def record_lease(admin_dir: str, slot: Slot) -> None:
-    disk.rewrite(os.path.join(admin_dir, LEASE_FILE), slot.json_text.encode())
+    writing.rewrite(os.path.join(admin_dir, LEASE_FILE), slot.json_text.encode())
 
 
 def unregister(repo: Repo, registry: Registry, slot: Slot, keep_as: str | None = None) -> None:
     """Remove git's entry for the slot, or move it to `keep_as`. This is safe to repeat."""
     leaving = os.path.join(repo.git_dir, f"sweepkit-leaving-{slot.id}")
-    disk.remove(leaving)
+    deleting.remove(leaving)
     for admin_dir in _entries_of(repo, registry, slot):
         fs.rename(admin_dir, leaving)  # in one step, so that no other git sees half of it
         if keep_as and disk.is_absent(keep_as):
-            disk.move(leaving, keep_as)
-        disk.remove(leaving)
-    disk.remove(os.path.dirname(_staging_folder(registry, slot)))
+            copying.move(leaving, keep_as)
+        deleting.remove(leaving)
+    deleting.remove(os.path.dirname(_staging_folder(registry, slot)))
     if fs.is_dir(registry.path(slot)) and not registry.is_foreign(slot):
         registry.mark_released(slot)
 

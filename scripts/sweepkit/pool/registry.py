@@ -10,7 +10,7 @@ from typing import Dict, Iterable, Iterator, Mapping, NamedTuple
 
 from sweepkit.core import state
 from sweepkit.errors import EXPECTED
-from sweepkit.host import disk, file_lock, fs
+from sweepkit.host import copying, deleting, disk, file_lock, fs, writing
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 from sweepkit.pool.location import PRIVATE_FOLDER, RECORDS_FILE, SLOT_FOLDER, SLOT_PREFIX
 from sweepkit.pool.refusal import Refusal
@@ -64,7 +64,7 @@ class Registry:
     def save(self, *changed: Slot) -> None:
         """The caller must hold the pool's lock."""
         if self.damage and fs.exists(self._file):
-            disk.copy(self._file, f"{self._file}.damaged-{now_ms()}")
+            copying.copy(self._file, f"{self._file}.damaged-{now_ms()}")
             self.damage = None
         for slot in changed:
             self.slots[slot.id] = slot
@@ -72,7 +72,7 @@ class Registry:
         records = ", ".join([slot.json_text for slot in self.slots.values()])
         remote = json.dumps(self.remote)
         data = f'{{"version": {VERSION}, "remote": {remote}, "slots": [{records}]}}\n'.encode()
-        disk.write_atomically(self._file, data)
+        writing.write_atomically(self._file, data)
         self._stored = _Stored(data, dict(self.slots), self.remote)
 
     def forget(self, slot_id: str) -> None:
@@ -81,7 +81,7 @@ class Registry:
             self._take(self._load())
             self.slots.pop(slot_id, None)
             self.save()
-            disk.remove(self.private(Slot(slot_id)))
+            deleting.remove(self.private(Slot(slot_id)))
 
     @contextmanager
     def locked(self, patience: float = _PATIENCE_SECONDS) -> Iterator[int]:
@@ -110,7 +110,7 @@ class Registry:
 
     def link_to(self, slot: Slot, admin_dir: str) -> None:
         """Point the slot's .git file at git's entry for it."""
-        disk.rewrite(os.path.join(self.path(slot), ".git"), os.fsencode(f"gitdir: {admin_dir}\n"))
+        writing.rewrite(os.path.join(self.path(slot), ".git"), os.fsencode(f"gitdir: {admin_dir}\n"))
 
     def is_foreign(self, slot: Slot) -> bool:
         """Whether something that the pool did not make stands at the slot's path."""
@@ -119,7 +119,7 @@ class Registry:
             return False
         if not disk.is_folder(path):
             return True
-        if set(disk.names_in(path)) <= {disk.PARTIAL}:
+        if set(disk.names_in(path)) <= {writing.PARTIAL}:
             return False
         return slot.id not in os.path.basename(linked_admin_dir(path) or "")
 

@@ -9,7 +9,7 @@ from typing import Mapping, NamedTuple, Sequence
 from sweepkit.core import lfs_files, pins
 from sweepkit.core.journal import Entry
 from sweepkit.core.reverser import KEPT
-from sweepkit.host import checkout, disk, git_crypt, pool_git
+from sweepkit.host import checkout, copying, deleting, disk, git_crypt, pool_git
 from sweepkit.host.agents.identity import Agent
 from sweepkit.host.build_output.proof import Proof
 from sweepkit.host.ignored import prove_folders
@@ -171,18 +171,18 @@ def _delete(worktree: Worktree, leavings: _Leavings) -> None:
     if written_meanwhile:
         raise Refusal.busy(f"{some_of(written_meanwhile)} was written to during the release")
     for path in leavings.scrap:
-        disk.remove(os.path.join(worktree.path, path))
+        deleting.remove(os.path.join(worktree.path, path))
 
 
 def _keep_index(worktree: Worktree, kept: str, is_gone: bool) -> None:
     """The index lets the next lease leave unchanged files alone. It must carry nothing but that."""
-    disk.remove(kept)
-    disk.remove(f"{kept}.lock")
+    deleting.remove(kept)
+    deleting.remove(f"{kept}.lock")
     index = os.path.join(worktree.admin_dir, "index")
     if is_gone or disk.is_absent(index):
         return
     if _has_plain_index(worktree):
-        disk.copy(index, kept)
+        copying.copy(index, kept)
     elif worktree.commit:
         pool_git.write_plain_index(worktree, kept)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Mapping, Sequence
 
 from sweepkit.core.journal import Entry
-from sweepkit.host import disk
+from sweepkit.host import deleting
 from sweepkit.host.build_output.links import keeping_links
 from sweepkit.host.build_output.model import Output
 from sweepkit.host.build_output.proof import prove
@@ -54,5 +54,5 @@ class Salvage:
         written_meanwhile = delete_proved(self._path, proofs)
         notices += self.save(written_meanwhile)
         for cache in caches:
-            disk.remove_emptied_parents(self._path, cache)
+            deleting.remove_emptied_parents(self._path, cache)
         return notices

@@ -12,7 +12,7 @@ from sweepkit.core import runs
 from sweepkit.core.journal import ROUTINE, Entry, Record
 from sweepkit.core.reverser import CONTENT, Reverser
 from sweepkit.errors import Conflict
-from sweepkit.host import checkout, disk, fs
+from sweepkit.host import checkout, copying, deleting, disk, fs
 from sweepkit.host.launchers import own_command
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, list_worktrees
@@ -58,7 +58,7 @@ def save_files(
         deleted=list(deleted),
     )
     for path in paths:
-        disk.move(os.path.join(root, path), entry.storage(stored, path))
+        copying.move(os.path.join(root, path), entry.storage(stored, path))
 
 
 def _put_back(record: Record) -> None:
@@ -67,11 +67,11 @@ def _put_back(record: Record) -> None:
         return
     newer = _newer_files(record, worktree)
     for path in _pristine_files(record, worktree).intersection(record.data["deleted"]):
-        disk.remove(os.path.join(worktree.path, path))
+        deleting.remove(os.path.join(worktree.path, path))
     for path, saved in _saved_files(record).items():
         there = os.path.join(worktree.path, path)
         if path not in newer and not disk.is_folder(there):
-            disk.copy(saved, there)
+            copying.copy(saved, there)
     if newer:
         raise Conflict(f"only part of it is back: {_overwriting(record, worktree, newer)}")
 

@@ -14,7 +14,7 @@ from sweepkit.core import codec
 from sweepkit.core.item import KEEP, LATER, AnyItem, Decision
 from sweepkit.core.plan_file import to_document, write_plan
 from sweepkit.errors import SweepkitError, explain
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 from sweepkit.host.paths import short_path
 from sweepkit.review.cards import Card, warning_of
 from sweepkit.review.decks import Deck
@@ -66,7 +66,7 @@ def save_drafts(deck: Deck, verdicts_path: str, drafts: Mapping[str, Decision]) 
         return
     try:
         if drafts:
-            disk.write_atomically(path, json.dumps(to_document(deck.decided_plan(drafts))).encode())
+            writing.write_atomically(path, json.dumps(to_document(deck.decided_plan(drafts))).encode())
         elif fs.is_file(path):
             with suppress(FileNotFoundError):
                 fs.unlink(path)
@@ -119,7 +119,7 @@ def _copy_aside(path: str) -> str:
     while disk.read_bytes(copy) not in (None, content):
         number += 1
         copy = f"{path}.earlier-{number}"
-    disk.write_atomically(copy, content)
+    writing.write_atomically(copy, content)
     return f"The file is kept as {short_path(copy)}."
 
 

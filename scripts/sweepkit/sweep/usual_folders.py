@@ -8,7 +8,7 @@ from typing import NamedTuple, Sequence
 
 from sweepkit.core.state import state_dir
 from sweepkit.errors import SweepkitError, UsageError
-from sweepkit.host import disk, fs
+from sweepkit.host import disk, fs, writing
 from sweepkit.host.paths import distinct, short_path
 from sweepkit.host.repo import checkout_top
 from sweepkit.sweep.discovery import holds_a_repository
@@ -63,7 +63,7 @@ def _remember(folders: Sequence[str]) -> list[str]:
     document = {"version": _VERSION, "folders": folders}
     try:
         fs.make_folders(state_dir(), mode=0o700)
-        disk.write_atomically(_path(), json.dumps(document, indent=1).encode())
+        writing.write_atomically(_path(), json.dumps(document, indent=1).encode())
     except OSError as error:
         return [f"The folders cannot be remembered in {short_path(_path())}: {error.strerror}."]
     return []

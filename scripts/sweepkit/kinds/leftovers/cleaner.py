@@ -11,7 +11,7 @@ from sweepkit.core.cleaner import Cleaner, NotOffered
 from sweepkit.core.item import Item
 from sweepkit.core.setting import Setting
 from sweepkit.core.state import state_dir
-from sweepkit.host import disk, fs, sizes
+from sweepkit.host import capacity, disk, fs, sizes
 from sweepkit.kinds.leftovers.catalogue import Row, catalogue
 from sweepkit.kinds.leftovers.data import LeftoverData, Options
 from sweepkit.kinds.leftovers.evidence import Running
@@ -77,6 +77,6 @@ def _check_room_in_trash(path: str) -> None:
     if fs.target_status(trash).st_dev == fs.status(path).st_dev:
         return
     needed = sizes.measure([path]).bytes
-    if needed > disk.available_bytes(trash):
+    if needed > capacity.available_bytes(trash):
         cause = f"the trash is on another disk, which has no room for its {human_size(needed)}"
         raise NotOffered(f"{cause}; make room there, or look through it and delete it yourself")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Iterable, Mapping
 
 from sweepkit.core.journal import Entry
-from sweepkit.host import checkout, disk, fs, index
+from sweepkit.host import checkout, fs, index, writing
 from sweepkit.host.git import Git, GitError
 from sweepkit.kinds.notes.reversing import INDEX
 
@@ -42,7 +42,7 @@ class IndexChange:
         for blob in blobs:
             saved = entry.storage("blobs", blob)
             fs.make_folders(os.path.dirname(saved))
-            disk.write_atomically(saved, self._contents[blob])
+            writing.write_atomically(saved, self._contents[blob])
         entry.record(INDEX, "", root=self._root, old=old, new=new)
         self._after.update(new)
 

@@ -8,7 +8,7 @@ import re
 from typing import Any, Dict, Iterable, Tuple
 
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs
+from sweepkit.host import deleting, disk, fs, writing
 from sweepkit.kinds.notes.textfile import decode
 
 PATH = ".loose-ends/ledger.json"
@@ -43,13 +43,13 @@ def write_ledger(root: str, entries: Entries) -> None:
     file = os.path.join(root, PATH)
     folder = os.path.dirname(file)
     if not entries:
-        disk.remove(file)
+        deleting.remove(file)
         if disk.is_folder(folder) and not disk.names_in(folder):
             fs.remove_empty_folder(folder)
         return
     lines = ",\n".join(f"  {json.dumps(entries[key])}" for key in sorted(entries))
     fs.make_folders(folder)
-    disk.rewrite(file, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n'.encode())
+    writing.rewrite(file, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n'.encode())
 
 
 def _with_commas_mended(text: str) -> str:

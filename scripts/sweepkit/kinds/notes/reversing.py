@@ -15,7 +15,7 @@ from typing import Any, Hashable, Mapping, Sequence
 from sweepkit.core.journal import Record
 from sweepkit.core.reverser import BOOKKEEPING, CONTENT, Reverser, Reversers
 from sweepkit.errors import EXPECTED, explain
-from sweepkit.host import blob_files, disk, fs, index
+from sweepkit.host import blob_files, copying, disk, fs, index, writing
 from sweepkit.host.git import Git
 from sweepkit.host.worktree_list import linked_admin_dir
 from sweepkit.kinds.notes import commit_step, ledger
@@ -31,7 +31,7 @@ NEW_LIST_TITLE = "# To do\n"
 def _clear_staging(file: str) -> None:
     """A crash in the middle of a rewrite leaves this behind."""
     with suppress(OSError):
-        fs.unlink(os.path.join(os.path.dirname(file), disk.PARTIAL))
+        fs.unlink(os.path.join(os.path.dirname(file), writing.PARTIAL))
 
 
 # A block that was added to a standing list.
@@ -55,7 +55,7 @@ def _remove_block(record: Record) -> None:
     if we_created_it and before + after == NEW_LIST_TITLE.encode():
         fs.unlink(file)
     else:
-        disk.rewrite(file, before + after)
+        writing.rewrite(file, before + after)
 
 
 def _is_edited_again(record: Record, later: Record) -> bool:
@@ -85,7 +85,7 @@ def _banner_obstacle(record: Record) -> str | None:
 def _remove_banner(record: Record) -> None:
     _clear_staging(record.place)
     if _has_our_banner(record):
-        disk.copy(record.entry.storage(record.data["saved"]), record.place)
+        copying.copy(record.entry.storage(record.data["saved"]), record.place)
 
 
 # The lines of the ledger.

@@ -7,7 +7,7 @@ from typing import Container, Iterator, Sequence
 
 from sweepkit.core.journal import Entry
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, fs, sparse_file
+from sweepkit.host import disk, fs, sparse_file, writing
 from sweepkit.kinds.notes import fold, reader
 from sweepkit.kinds.notes.fold import OpenItem
 from sweepkit.kinds.notes.reversing import APPEND, NEW_LIST_TITLE
@@ -85,7 +85,7 @@ class PendingList:
         if all(entry in self._failed for entry in self._adding):
             return
         fs.make_folders(os.path.dirname(self._file))
-        disk.rewrite(self._file, self._list.content())
+        writing.rewrite(self._file, self._list.content())
 
     def _journal(self, entry: Entry, block: str) -> None:
         """Each record describes the list as it was before the batch, so that they can be reversed in any order."""

@@ -15,7 +15,7 @@ from sweepkit.core.journal import Entry
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import Step
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk
+from sweepkit.host import copying, deleting, writing
 from sweepkit.kinds.notes import park
 from sweepkit.kinds.notes.batch import Batch
 from sweepkit.kinds.notes.data import NoteFile
@@ -80,7 +80,7 @@ class TrashNote(Step):
     def perform(self, entry: Entry, setting: Setting) -> None:
         self.note.read_before_changing()
         trash.save(entry, self.note.file, self.note.path)
-        disk.remove_emptied_parents(self.note.checkout, self.note.path)
+        deleting.remove_emptied_parents(self.note.checkout, self.note.path)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class AddBanners(Step):
 
     def _rewrite(self, entry: Entry, note: NoteOnDisk, content: bytes, date: str) -> None:
         saved = f"step-{len(entry.records)}"
-        disk.copy(note.file, entry.storage(saved))
+        copying.copy(note.file, entry.storage(saved))
         entry.record(
             BANNER,
             f"{note.file} as it was before its banner",
@@ -130,7 +130,7 @@ class AddBanners(Step):
             saved=saved,
             after=hashlib.sha256(content).hexdigest(),
         )
-        disk.rewrite(note.file, content)
+        writing.rewrite(note.file, content)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sweepkit.core.outcome import file_counter
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import KeepForGood, Step
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk
+from sweepkit.host import disk, writing
 from sweepkit.host.build_output.folders import Recipe, describe
 from sweepkit.host.build_output.proof import Proof
 from sweepkit.kinds.output.data import OutputData
@@ -73,7 +73,7 @@ class DeleteOutput(Step):
             KeepForGood(f"{some_of(saved, 5)}, from among its build output", is_shelved=False).perform(entry, setting)
         on_file = file_counter(setting.progress, f"Deleting the build output of {root}")
         # A folder's time tells when a tracked file was deleted from it, and this is not that.
-        with disk.keeping_times({os.path.dirname(proof.folder) for proof, _ in proved}):
+        with writing.keeping_times({os.path.dirname(proof.folder) for proof, _ in proved}):
             for proof, recipe in moved:
                 discard(entry, root, proof, on_file, recipe.rebuild)
             for proof, recipe in in_place:  # last, since a failure cannot put these back

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from sweepkit.core import trash
 from sweepkit.core.journal import Entry, Record
-from sweepkit.host import disk, fs, git_crypt, submodules
+from sweepkit.host import copying, disk, fs, git_crypt, submodules, writing
 from sweepkit.host.repo import Repo
 from sweepkit.host.worktree_list import Worktree, linked_admin_dir
 from sweepkit.host.worktree_search import registered_paths, worktrees_needing
@@ -24,7 +24,7 @@ _LINK_PREFIX = "gitdir: "
 
 def save(entry: Entry, repo: Repo, worktree: Worktree) -> None:
     git_crypt.link_copied_keys(repo.git_dir, worktree.admin_dir)
-    disk.copy(worktree.admin_dir, entry.storage(trash.GIT_ENTRY), may_link=submodules.is_object)
+    copying.copy(worktree.admin_dir, entry.storage(trash.GIT_ENTRY), may_link=submodules.is_object)
 
 
 def announce(entry: Entry, record_type: str, repo: Repo, worktree: Worktree, link: str | None, **more: str) -> Record:
@@ -44,7 +44,7 @@ def announce(entry: Entry, record_type: str, repo: Repo, worktree: Worktree, lin
 
 def note_removal(record: Record) -> None:
     with suppress(OSError):
-        disk.write_atomically(record.entry.storage(_REMOVED), b"")
+        writing.write_atomically(record.entry.storage(_REMOVED), b"")
 
 
 # Whether it can come back.
@@ -112,10 +112,10 @@ def restore(record: Record) -> str | None:
         return None
     _point_at(record.data["path"], saved, admin_dir)
     if fs.is_dir(admin_dir):
-        disk.fill_in(saved, admin_dir)
+        copying.fill_in(saved, admin_dir)
     else:
         # It is staged one level up, since git takes everything in worktrees/ for an entry.
-        disk.copy(saved, admin_dir, staging_folder=record.data["repo"])
+        copying.copy(saved, admin_dir, staging_folder=record.data["repo"])
     return admin_dir
 
 
@@ -133,7 +133,7 @@ def _point_at(path: str, saved: str, admin_dir: str) -> None:
     file = os.path.join(saved, "gitdir")
     link = disk.read_line(file)
     if link and fs.real_path(os.path.dirname(os.path.join(admin_dir, link))) != fs.real_path(path):
-        disk.rewrite(file, os.fsencode(os.path.join(path, ".git") + "\n"))
+        writing.rewrite(file, os.fsencode(os.path.join(path, ".git") + "\n"))
 
 
 def _has_moved_on(admin_dir: str, saved: str) -> bool:

@@ -10,7 +10,7 @@ from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import Reverser
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import JointStep
-from sweepkit.host import disk, lfs
+from sweepkit.host import copying, lfs
 from sweepkit.kinds.worktrees.branch_step import repo_of
 from sweepkit.kinds.worktrees.steps import open_repo
 
@@ -35,7 +35,7 @@ class SaveLfsFiles(JointStep):
 
 
 def _restore(record: Record) -> None:
-    disk.fill_in(record.entry.storage(lfs_files.STORED), lfs.store_of(repo_of(record)))
+    copying.fill_in(record.entry.storage(lfs_files.STORED), lfs.store_of(repo_of(record)))
 
 
 REVERSER = Reverser(_restore)

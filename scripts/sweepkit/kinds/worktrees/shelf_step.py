@@ -14,7 +14,7 @@ from sweepkit.core import pins, trash
 from sweepkit.core.journal import Entry, Record
 from sweepkit.core.reverser import Reverser, do_nothing
 from sweepkit.errors import SweepkitError
-from sweepkit.host import checkout, disk, fs, removals, staged_objects, submodules, thinning, worktree_files
+from sweepkit.host import checkout, copying, disk, fs, removals, staged_objects, submodules, thinning, worktree_files
 from sweepkit.host.git import Git
 from sweepkit.host.ref_search import branch_tip, clashing_branches
 from sweepkit.host.repo import HEADS, Repo
@@ -39,7 +39,7 @@ def put_away(entry: Entry, repo: Repo, worktree: Worktree, locks: Sequence[int])
     git_entry.save(entry, repo, worktree)
     link = disk.read_line(os.path.join(worktree.path, ".git"))
     record = git_entry.announce(entry, RECORD_TYPE, repo, worktree, link, stored=trash.WHOLE)
-    disk.move(worktree.path, entry.storage(trash.WHOLE))
+    copying.move(worktree.path, entry.storage(trash.WHOLE))
     if find_worktree(repo, worktree.path) != worktree:
         raise SweepkitError(git_entry.HEAD_OR_LOCK_CHANGED)
     if disk.read_bytes(index_file) != index_bytes:

@@ -13,7 +13,7 @@ import os
 import stat
 from typing import Mapping
 
-from sweepkit.host import checkout, disk, fs, worktree_files
+from sweepkit.host import checkout, copying, disk, fs, worktree_files, writing
 from sweepkit.host.git import Git
 from sweepkit.host.worktree_list import Worktree
 
@@ -37,10 +37,10 @@ def take(worktree: Worktree, storage: str) -> None:
             altered.append(relative)
     for relative in altered:
         original = os.path.join(worktree.path, relative)
-        disk.link_or_copy(original, os.path.join(storage, _ALTERED, relative))
+        copying.link_or_copy(original, os.path.join(storage, _ALTERED, relative))
     fs.make_folders(storage)
     layout = json.dumps({"folders": folders, "modes": modes})
-    disk.write_atomically(os.path.join(storage, _LAYOUT), layout.encode())
+    writing.write_atomically(os.path.join(storage, _LAYOUT), layout.encode())
 
 
 def _git_holds(path: str, mode: int, indexed: checkout.IndexEntry | None) -> bool:
@@ -63,7 +63,7 @@ def rebuild(git: Git, root: str, storage: str) -> None:
     missing = [path for path in modes if disk.is_absent(os.path.join(root, path))]
     for folder in layout["folders"]:
         fs.make_folders(os.path.join(root, folder))
-    disk.fill_in(os.path.join(storage, _ALTERED), root)
+    copying.fill_in(os.path.join(storage, _ALTERED), root)
     _fill_in_from_index(git, root, index, modes)
     for path in reversed(missing):  # a folder's mode may shut us out, so its contents come first
         full = os.path.join(root, path)
@@ -90,5 +90,5 @@ def _fill_in_from_index(
 
 def place(root: str, path: str, content: bytes, mode: int = _USUAL_MODE) -> None:
     """The file is staged first, so that a crash cannot leave a stump that looks like an edit."""
-    staging_path = os.path.join(root, disk.PARTIAL)
+    staging_path = os.path.join(root, writing.PARTIAL)
     worktree_files.write_by_way_of(staging_path, os.path.join(root, path), content, mode)

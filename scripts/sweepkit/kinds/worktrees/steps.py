@@ -16,7 +16,7 @@ from sweepkit.core.reverser import IRREVERSIBLE
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import JointStep, Step, Trash
 from sweepkit.errors import SweepkitError
-from sweepkit.host import disk, litter
+from sweepkit.host import deleting, disk, litter
 from sweepkit.host.agents import places
 from sweepkit.host.build_output.folders import Recipe, describe
 from sweepkit.host.build_output.proof import Proof
@@ -256,7 +256,7 @@ class RemoveEmptiedParent(Step):
         if any(is_same(root, own) for own in places.worktree_roots("codex")):
             with suppress(OSError):
                 litter.remove_if_alone(parent)
-            disk.remove_emptied_parents(root, os.path.relpath(self.path, root))
+            deleting.remove_emptied_parents(root, os.path.relpath(self.path, root))
 
 
 @dataclass(frozen=True)
