@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from sweepkit.core import access, codec, expiry, keeping, relocation, rollback, runs, trash, undo
+from sweepkit.core import access, codec, expiry, keeping, relocation, rollback, runs, undo
 from sweepkit.core.cleaner import Cleaner, NotOffered
 from sweepkit.core.freed import Meter
 from sweepkit.core.item import KEEP, LATER, AnyItem
@@ -13,13 +13,15 @@ from sweepkit.core.journal import Entry, Run, Subject
 from sweepkit.core.kind import AnyKind
 from sweepkit.core.memory import Memory, how_to_see_keeps, why_kept
 from sweepkit.core.occupancy import IDLE_SHELL
-from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action, Outcome, file_counter
+from sweepkit.core.outcome import DONE, FAILED, GONE, SKIPPED, WOULD, Action, Outcome
 from sweepkit.core.plan_file import digest_of
 from sweepkit.core.recheck import judge_again
 from sweepkit.core.reverser import IRREVERSIBLE
+from sweepkit.core.scrap import ScrapDeleter
 from sweepkit.core.setting import Setting
 from sweepkit.core.steps import FinalStep
 from sweepkit.errors import EXPECTED, Conflict, UsageError, explain, is_disk_full
+from sweepkit.host.sizes import Measured
 from sweepkit.text import some_of
 
 
@@ -53,6 +55,7 @@ class ApplyLoop:
         self._notices: list[str] = []
         self._advice: list[str] = []
         self._meter = Meter(setting)
+        self._scrap = ScrapDeleter(setting.progress, self._notices.append)
         self._disk_is_full = False
 
     def apply(self, items: Sequence[AnyItem]) -> Applied:
@@ -67,7 +70,8 @@ class ApplyLoop:
         for kind in self._kinds:
             waiting = [item for item in kind.among(items) if item.id not in self._outcomes]
             if waiting:
-                self._apply_kind(self._cleaners[kind.name], waiting, len(items))
+                with self._scrap.finishing():
+                    self._apply_kind(self._cleaners[kind.name], waiting, len(items))
         kept = keeping.keep(keeps, self._begin, self._for_real)
         if self._run:
             self._run.end()
@@ -82,7 +86,8 @@ class ApplyLoop:
             self._notices += [notice for notice in cleaner.notices() if notice not in self._notices]
             totals.update(cleaner.totals())
         run_id = self._run.id if self._run else ""
-        freed, trashed = self._meter.freed_bytes, self._meter.trashed_bytes
+        freed = max(self._meter.freed_bytes - self._scrap.undeleted_bytes, 0)
+        trashed = self._meter.trashed_bytes + self._scrap.undeleted_bytes
         return Applied(run_id, outcomes + kept, self._notices, self._advice, totals, self._put_back, freed, trashed)
 
     def prepare(self, items: Sequence[AnyItem]) -> None:
@@ -117,7 +122,7 @@ class ApplyLoop:
             keeping.close_cut_off_keeps(resumed)
             for entry in resumed.entries:
                 if entry.done and entry.is_held:
-                    self._empty_scrap(entry)
+                    self._scrap.delete(entry)
 
     def _skip_kept(self, items: Sequence[AnyItem]) -> None:
         """The plan may be older than a keep."""
@@ -164,11 +169,11 @@ class ApplyLoop:
                     self._succeed(item, WOULD)
                 continue
             entries: dict[str, Entry] = {}
-            with self._meter.watching(ready, entries):
+            with self._meter.watching(ready, entries, self._scrap) as measured:
                 if all(map(_is_final, ready)):
                     self._act_for_good(cleaner, ready, entries)
                 else:
-                    self._act(cleaner, ready, entries)
+                    self._act(cleaner, ready, entries, measured)
 
     def _judge_again(self, cleaner: Cleaner[Any, Any], shown: AnyItem) -> AnyItem | None:
         """None if the item's turn ends here, with its outcome recorded."""
@@ -228,7 +233,9 @@ class ApplyLoop:
             else:
                 self._succeed(item, DONE)
 
-    def _act(self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem], entries: dict[str, Entry]) -> None:
+    def _act(
+        self, cleaner: Cleaner[Any, Any], items: Sequence[AnyItem], entries: dict[str, Entry], measured: Measured
+    ) -> None:
         try:
             run = self._started_run()
             for entry in run.begin_all([self._subject(item) for item in items]):
@@ -242,18 +249,18 @@ class ApplyLoop:
             raise KeyboardInterrupt(*self._abandon(entries)) from None
         rollback.put_back_in_bulk([entry for entry in entries.values() if not entry.done], self._reversers)
         for item in reversed(items):  # a later item may have built on an earlier one, so it is put back first
-            self._settle(item, entries.get(item.id), failures.get(item.id))
+            if item.id in failures:
+                self._fail(item, entries.get(item.id), failures[item.id])
+            else:
+                self._scrap.delete_soon(entries[item.id], measured)
         for item in items:
             if item.id not in failures:
                 self._finished.append(item)
                 self._succeed(item, DONE)
 
-    def _settle(self, item: AnyItem, entry: Entry | None, failure: str | None) -> None:
-        """Free the space of an item that went, or record a failure and put back what can go back."""
-        if failure is None:
-            if entry:
-                self._empty_scrap(entry)
-        elif entry is None:
+    def _fail(self, item: AnyItem, entry: Entry | None, failure: str) -> None:
+        """Record the failure, and put back what can go back."""
+        if entry is None:
             self._stop(item, FAILED, failure)
         elif entry.unfinished:  # its step has said how it stands
             self._stop(item, FAILED, f"{failure}; {entry.unfinished}")
@@ -275,12 +282,6 @@ class ApplyLoop:
             if remark:
                 remarks.append(f"{entry.label}; {remark}")
         return remarks
-
-    def _empty_scrap(self, entry: Entry) -> None:
-        try:
-            trash.empty_scrap(entry, file_counter(self._setting.progress, f"Deleting the caches of {entry.label}"))
-        except EXPECTED as error:
-            self._notices.append(f"{explain(error)}; to free the space, delete {entry.storage('scrap')} by hand")
 
     def _check_afterwards(self) -> None:
         """Each step looks at whether it really happened. Only then is the user advised on what to do next."""

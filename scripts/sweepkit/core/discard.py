@@ -34,7 +34,7 @@ def discard(entry: Entry, root: str, proof: Proof, on_file: Callable[[], None], 
         trash.save(entry, file, os.path.relpath(file, root))
 
     stored_as = _announce(entry, proof, hints)
-    fs.make_folders(entry.storage("scrap"))
+    fs.make_folders(entry.storage(trash.SCRAP))
     _check_unchanged(proof, _move_or_delete(proof, entry.storage(stored_as), on_file))
 
 
@@ -49,7 +49,7 @@ def discard_in_place(entry: Entry, proof: Proof, recipe: Recipe, on_file: Callab
 
 def _announce(entry: Entry, proof: Proof, hints: str) -> str:
     """Returns the name under which the folder may wait as scrap."""
-    stored_as = os.path.join("scrap", str(len(entry.records)))
+    stored_as = os.path.join(trash.SCRAP, str(len(entry.records)))
     entry.record(trash.DISCARD, f"{proof.folder} ({hints})", path=proof.folder, stored=stored_as)
     remember(status for status in proof.accounted.values() if status.st_nlink > 1)
     return stored_as

@@ -7,7 +7,7 @@ is done, so that a failure can still put it back.
 from __future__ import annotations
 
 import os
-from typing import Callable, Iterator
+from typing import Iterator
 
 from sweepkit.core import journal
 from sweepkit.core.journal import Entry, Record
@@ -20,16 +20,13 @@ DISCARD = journal.DISCARD
 
 # In an entry's part of the trash, beside its saved files:
 WHOLE = "whole"  # the folder of a worktree that was put away whole
+SCRAP = "scrap"  # the build output that waits to be deleted
 GIT_ENTRY = "admin"  # the copy of a worktree's administrative folder
 
 
 def save(entry: Entry, path: str, stored_as: str) -> None:
     record = entry.record(SAVE, path, path=path, stored=os.path.join("files", stored_as))
     copying.move(path, _stored(record))
-
-
-def empty_scrap(entry: Entry, on_file: Callable[[], None]) -> None:
-    deleting.remove(entry.storage("scrap"), on_file)
 
 
 def with_saved_files(message: str, entry: Entry) -> str:

@@ -57,6 +57,7 @@ class Measured(NamedTuple):
     to_trash: int = 0  # of the files that would have no name left but in the trash
     is_complete: bool = True
     named_elsewhere: Mapping[HardLinked, int] = {}  # how many names of each were met; all of those are deleted
+    has_hard_links: bool = False
 
 
 def measure(
@@ -94,7 +95,7 @@ def measure(
             trashed_bytes += size
         else:
             frees += size
-    return Measured(total, frees, trashed_bytes, whole.is_complete, named_elsewhere)
+    return Measured(total, frees, trashed_bytes, whole.is_complete, named_elsewhere, bool(whole.hard_linked))
 
 
 def _within(tops: Iterable[str], paths: Iterable[str]) -> Sequence[str]:

@@ -1,0 +1,112 @@
+"""Deleting the build output that waited in the trash until its item was done.
+
+Deleting mostly waits on the disk, and proving files mostly needs the processor. So one item's scrap may be deleted
+while the next item is judged.
+"""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from typing import Callable, Iterator, NamedTuple
+
+from sweepkit.core import trash
+from sweepkit.core.journal import Entry
+from sweepkit.core.outcome import Progress, file_counter
+from sweepkit.errors import EXPECTED, explain
+from sweepkit.host import capacity, deleting, disk, sizes
+from sweepkit.host.threads import Task
+
+_LEAST_BYTES_FOR_A_THREAD = 2_000_000
+_AMPLE_ROOM = 1_000_000_000
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _Job(NamedTuple):
+    folder: str
+    task: Task[None]
+
+
+class ScrapDeleter:
+    def __init__(self, progress: Progress, notify: Callable[[str], None]) -> None:
+        self._progress = progress
+        self._notify = notify
+        self._job: _Job | None = None
+        self._is_waiting = False
+        self._is_stopped = False
+        self.undeleted_bytes = 0  # what the jobs in the background failed to delete
+
+    @property
+    def under_way(self) -> list[str]:
+        """The folders that are being deleted in the background."""
+        return [self._job.folder] if self._job else []
+
+    def delete(self, entry: Entry) -> None:
+        folder = entry.storage(trash.SCRAP)
+        try:
+            deleting.remove(folder, file_counter(self._progress, _activity(entry)))
+        except EXPECTED as error:
+            self._notify(_advice(folder, error))
+
+    def delete_soon(self, entry: Entry, measured: sizes.Measured) -> None:
+        """`measured` is of the item's folders before its turn. Call this only inside `finishing`."""
+        folder = entry.storage(trash.SCRAP)
+        if not _can_go_meanwhile(folder, measured):
+            self.delete(entry)
+            return
+        self._finish()
+        count_file = file_counter(self._show_if_waiting, _activity(entry))
+
+        def on_file() -> None:
+            if self._is_stopped:
+                raise _Stopped
+            count_file()
+
+        self._job = _Job(folder, Task(lambda: deleting.remove(folder, on_file)))
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """No deletion outlasts this. After Ctrl-C, the next apply of the plan deletes the rest."""
+        try:
+            yield
+            self._finish()
+        finally:
+            if self._job:
+                with self._job.task:
+                    self._is_stopped = True
+
+    def _finish(self) -> None:
+        if self._job is None:
+            return
+        self._is_waiting = True
+        try:
+            self._job.task.result()
+        except EXPECTED as error:
+            self._notify(_advice(self._job.folder, error))
+            self.undeleted_bytes += sizes.measure([self._job.folder]).frees
+        self._job, self._is_waiting = None, False
+
+    def _show_if_waiting(self, text: str) -> None:
+        if self._is_waiting:  # or else the line belongs to the next item
+            self._progress(text)
+
+
+def _can_go_meanwhile(folder: str, measured: sizes.Measured) -> bool:
+    if measured.frees < _LEAST_BYTES_FOR_A_THREAD or not disk.is_folder(folder):
+        return False
+    if measured.has_hard_links:  # deleting one changes the status of the others, which the next proof may be reading
+        return False
+    try:
+        return capacity.available_bytes(folder) >= _AMPLE_ROOM  # or else the next item may need the room
+    except OSError:
+        return False
+
+
+def _activity(entry: Entry) -> str:
+    return f"Deleting the caches of {entry.label}"
+
+
+def _advice(folder: str, error: Exception) -> str:
+    return f"{explain(error)}; to free the space, delete {folder} by hand"
