@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support import at_scrap
-from support.commands import undo
+from support.commands import sweepkit, undo
 from support.installs import small_node_modules
 from support.project import write
 
@@ -62,3 +62,16 @@ def test_a_second_apply_finishes_a_deletion_that_was_cut_off(project, trees, hom
     assert not any(path.exists() for path in trees)
     undo()
     assert [(path / ".env").read_text() for path in trees] == ["only here"] * 2
+
+
+def test_another_plan_finishes_it_too_and_spares_what_undo_needs(project, trees, home):
+    project.scan().apply(prefix=at_scrap.prefix("SIGKILL", ample_room=10**18), expect=-9)
+    (cut_off,) = home.glob(".sweepkit/runs/*")
+    plan = project.scan()
+    sweepkit("apply", "--plan", plan.path)
+    assert scrap_in(home) != []
+
+    assert megabytes(plan.apply(), "freed_bytes") == 2 * MEGABYTES_EACH
+    assert scrap_in(home) == []
+    undo(cut_off.name)
+    assert (trees[0] / ".env").read_text() == "only here"

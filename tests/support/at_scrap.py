@@ -1,5 +1,6 @@
 """Run a script, with an event as it first deletes a file of scrap: at_scrap.py EVENT ROOM PYTHON SCRIPT ARGUMENTS...
 
+EVENT is "refuse", a signal's name, or "wait", which holds the deletion up until the next item has had its turn.
 ROOM is the number of free bytes that the script takes for ample, so that no test depends on this machine's disk.
 """
 
@@ -22,14 +23,14 @@ def main():
     next_item_moved = threading.Event()
 
     def strike():
-        if threading.current_thread() is threading.main_thread():
-            os.write(2, b"deleted in turn\n")
-        elif event == "wait" and next_item_moved.wait(_LONGEST_WAIT):
-            os.write(2, b"deleted meanwhile\n")
-        elif event == "refuse":
+        if event == "refuse":
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-        elif event.startswith("SIG"):
+        if event != "wait":
             os.kill(os.getpid(), signal.Signals[event])
+        elif threading.current_thread() is threading.main_thread():
+            os.write(2, b"deleted in turn\n")
+        elif next_item_moved.wait(_LONGEST_WAIT):
+            os.write(2, b"deleted meanwhile\n")
 
     pending = [strike]
 

@@ -120,9 +120,8 @@ class ApplyLoop:
         if resumed and self._for_real:
             self._run = resumed
             keeping.close_cut_off_keeps(resumed)
-            for entry in resumed.entries:
-                if entry.done and entry.is_held:
-                    self._scrap.delete(entry)
+        if self._for_real:
+            self._meter.freed_bytes += self._scrap.delete_left_by(stored)
 
     def _skip_kept(self, items: Sequence[AnyItem]) -> None:
         """The plan may be older than a keep."""

@@ -7,10 +7,10 @@ while the next item is judged.
 from __future__ import annotations
 
 from contextlib import contextmanager
-from typing import Callable, Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 from sweepkit.core import trash
-from sweepkit.core.journal import Entry
+from sweepkit.core.journal import Entry, Run
 from sweepkit.core.outcome import Progress, file_counter
 from sweepkit.errors import EXPECTED, explain
 from sweepkit.host import capacity, deleting, disk, sizes
@@ -43,18 +43,23 @@ class ScrapDeleter:
         """The folders that are being deleted in the background."""
         return [self._job.folder] if self._job else []
 
-    def delete(self, entry: Entry) -> None:
-        folder = entry.storage(trash.SCRAP)
-        try:
-            deleting.remove(folder, file_counter(self._progress, _activity(entry)))
-        except EXPECTED as error:
-            self._notify(_advice(folder, error))
+    def delete_left_by(self, runs: Sequence[Run]) -> int:
+        """A run that was cut off may not have deleted all of its scrap. Returns the bytes that this frees."""
+        left: list[Entry] = []
+        for run in runs:
+            if not run.ended:
+                left += [entry for entry in run.entries if entry.done]
+        folders = [entry.storage(trash.SCRAP) for entry in left]
+        before = sizes.measure(folders).frees
+        for entry in left:
+            self._delete(entry)
+        return max(before - sizes.measure(folders).frees, 0)
 
     def delete_soon(self, entry: Entry, measured: sizes.Measured) -> None:
         """`measured` is of the item's folders before its turn. Call this only inside `finishing`."""
         folder = entry.storage(trash.SCRAP)
         if not _can_go_meanwhile(folder, measured):
-            self.delete(entry)
+            self._delete(entry)
             return
         self._finish()
         count_file = file_counter(self._show_if_waiting, _activity(entry))
@@ -68,7 +73,7 @@ class ScrapDeleter:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """No deletion outlasts this. After Ctrl-C, the next apply of the plan deletes the rest."""
+        """No deletion outlasts this. After Ctrl-C, the next apply deletes the rest."""
         try:
             yield
             self._finish()
@@ -76,6 +81,13 @@ class ScrapDeleter:
             if self._job:
                 with self._job.task:
                     self._is_stopped = True
+
+    def _delete(self, entry: Entry) -> None:
+        folder = entry.storage(trash.SCRAP)
+        try:
+            deleting.remove(folder, file_counter(self._progress, _activity(entry)))
+        except EXPECTED as error:
+            self._notify(_advice(folder, error))
 
     def _finish(self) -> None:
         if self._job is None:
