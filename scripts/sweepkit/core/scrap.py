@@ -1,12 +1,13 @@
 """Deleting the build output that waited in the trash until its item was done.
 
-Deleting mostly waits on the disk, and proving files mostly needs the processor. So one item's scrap may be deleted
-while the next item is judged.
+Deleting mostly waits on the disk, and proving files mostly needs the processor. So an item's scrap may be deleted
+while the next items are judged.
 """
 
 from __future__ import annotations
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Callable, Iterator, NamedTuple, Sequence
 
 from sweepkit.core import trash
@@ -18,6 +19,7 @@ from sweepkit.host.threads import Task
 
 _LEAST_BYTES_FOR_A_THREAD = 2_000_000
 _AMPLE_ROOM = 1_000_000_000
+_MOST_AT_ONCE = 4
 
 
 class _Stopped(Exception):
@@ -33,15 +35,15 @@ class ScrapDeleter:
     def __init__(self, progress: Progress, notify: Callable[[str], None]) -> None:
         self._progress = progress
         self._notify = notify
-        self._job: _Job | None = None
-        self._is_waiting = False
+        self._jobs: list[_Job] = []  # the oldest comes first
+        self._awaited_folder = ""
         self._is_stopped = False
         self.undeleted_bytes = 0  # what the jobs in the background failed to delete
 
     @property
     def under_way(self) -> list[str]:
         """The folders that are being deleted in the background."""
-        return [self._job.folder] if self._job else []
+        return [job.folder for job in self._jobs]
 
     def delete_left_by(self, runs: Sequence[Run]) -> int:
         """A run that was cut off may not have deleted all of its scrap. Returns the bytes that this frees."""
@@ -61,26 +63,30 @@ class ScrapDeleter:
         if not _can_go_meanwhile(folder, measured):
             self._delete(entry)
             return
-        self._finish()
-        count_file = file_counter(self._show_if_waiting, _activity(entry))
+        if len(self._jobs) == _MOST_AT_ONCE:
+            self._finish_oldest()
+        count_file = file_counter(partial(self._show_if_awaited, folder), _activity(entry))
 
         def on_file() -> None:
             if self._is_stopped:
                 raise _Stopped
             count_file()
 
-        self._job = _Job(folder, Task(lambda: deleting.remove(folder, on_file)))
+        self._jobs.append(_Job(folder, Task(partial(deleting.remove, folder, on_file))))
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
         """No deletion outlasts this. After Ctrl-C, the next apply deletes the rest."""
         try:
             yield
-            self._finish()
-        finally:
-            if self._job:
-                with self._job.task:
-                    self._is_stopped = True
+            while self._jobs:
+                self._finish_oldest()
+        except BaseException:
+            self._is_stopped = True
+            for job in self._jobs:
+                with suppress(_Stopped, *EXPECTED):
+                    job.task.result()
+            raise
 
     def _delete(self, entry: Entry) -> None:
         folder = entry.storage(trash.SCRAP)
@@ -89,19 +95,18 @@ class ScrapDeleter:
         except EXPECTED as error:
             self._notify(_advice(folder, error))
 
-    def _finish(self) -> None:
-        if self._job is None:
-            return
-        self._is_waiting = True
+    def _finish_oldest(self) -> None:
+        job = self._jobs[0]
+        self._awaited_folder = job.folder
         try:
-            self._job.task.result()
+            job.task.result()
         except EXPECTED as error:
-            self._notify(_advice(self._job.folder, error))
-            self.undeleted_bytes += sizes.measure([self._job.folder]).frees
-        self._job, self._is_waiting = None, False
+            self._notify(_advice(job.folder, error))
+            self.undeleted_bytes += sizes.measure([job.folder]).frees
+        self._jobs.remove(job)
 
-    def _show_if_waiting(self, text: str) -> None:
-        if self._is_waiting:  # or else the line belongs to the next item
+    def _show_if_awaited(self, folder: str, text: str) -> None:
+        if folder == self._awaited_folder:  # or else the line belongs to a later item
             self._progress(text)
 
 
