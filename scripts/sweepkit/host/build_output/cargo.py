@@ -133,11 +133,11 @@ class _Profile:
         self._files = files
         self._unit_built_at: dict[str, float] = {}  # by hash
         self._crate_built_at: dict[str, float] = defaultdict(float)  # by its name in files
-        self._fingerprinted = set()  # the hashes of those units, even if the file is damaged
+        self._fingerprints: dict[str, str] = {}  # by hash, even if the file is damaged
         for path, status in files.items():
             unit = _FINGERPRINT.fullmatch(path)
             if unit:
-                self._fingerprinted.add(unit["hash"])
+                self._fingerprints[unit["hash"]] = path
             if unit and stat.S_ISREG(status.st_mode) and _is_json(os.path.join(folder, path)):
                 crate = unit["crate"].replace("-", "_")
                 self._unit_built_at[unit["hash"]] = status.st_mtime
@@ -157,15 +157,26 @@ class _Profile:
             path = os.path.splitext(copy)[0] + ".d"
             if self._is_list_of_sources(path):
                 lists_of_sources.add(path)
-        return built | copies | lists_of_sources
+        accounted = built | copies | lists_of_sources
+        return accounted - self._fingerprints_against(self._files.keys() - accounted)
+
+    def _fingerprints_against(self, others: set[str]) -> set[str]:
+        """These must stay with the files that they show to be too new, or those would pass for a failed build's."""
+        needed = set()
+        for path in others:
+            unit = _unit_of(path)
+            if unit in self._fingerprints and self._is_from_rustc(path):
+                needed.add(self._fingerprints[unit])
+            elif self._fingerprints and (_INCREMENTAL.fullmatch(path) or _RUST_LIBRARY.fullmatch(path)):
+                needed.add(min(self._fingerprints.values()))  # any one shows that the profile was built
+        return needed
 
     def _was_built(self, path: str, written: float) -> bool:
-        for pattern in _OF_A_UNIT:
-            unit = pattern.fullmatch(path)
-            if unit and unit["hash"] not in self._fingerprinted:
-                return self._is_from_rustc(path)
-            if unit:
-                return written <= self._unit_built_at.get(unit["hash"], 0.0)
+        unit = _unit_of(path)
+        if unit and unit not in self._fingerprints:
+            return self._is_from_rustc(path)
+        if unit:
+            return written <= self._unit_built_at.get(unit, 0.0)
 
         generated = _GENERATED.fullmatch(path)
         if generated:
@@ -175,13 +186,13 @@ class _Profile:
             return script_start is not None and script_start.st_mtime <= written <= script_end
 
         library = _WITHOUT_A_HASH.fullmatch(path)
-        if library and not self._fingerprinted:
+        if library and not self._fingerprints:
             return bool(_RUST_LIBRARY.fullmatch(path))
         if library:
             return written <= self._crate_built_at[library["crate"]]
 
         if _INCREMENTAL.fullmatch(path):
-            is_of_failed_build = "-working/" in path or not self._fingerprinted
+            is_of_failed_build = "-working/" in path or not self._fingerprints
             return written <= self._last_built_at or is_of_failed_build
         return False
 
@@ -219,6 +230,15 @@ class _Profile:
 
     def _full_path(self, path: str) -> str:
         return os.path.join(self._folder, path)
+
+
+def _unit_of(path: str) -> str:
+    """The hash of the unit that a file of this name belongs to, or "" if it has no such name."""
+    for pattern in _OF_A_UNIT:
+        unit = pattern.fullmatch(path)
+        if unit:
+            return unit["hash"]
+    return ""
 
 
 def _name_of_copy(path: str) -> str:
